@@ -1,0 +1,1 @@
+"""Train the models, evaluate them and convert them to ONNX."""

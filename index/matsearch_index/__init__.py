@@ -1,0 +1,1 @@
+"""Structures in, catalog out."""

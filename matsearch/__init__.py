@@ -1,0 +1,1 @@
+"""Find the crystals most likely to behave like a given thermoelectric."""

@@ -1,0 +1,1 @@
+"""What users type and save, read into compositions and crystals."""
