@@ -1,0 +1,82 @@
+"""Structure files: which names are theirs, and which module reads each format.
+
+Every query asks whether its text names a file, so numpy and the readers are imported only once one is read.
+"""
+
+from __future__ import annotations
+
+import re
+import stat
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path, PurePath
+from typing import TYPE_CHECKING
+
+from matsearch.errors import MatsearchError
+
+if TYPE_CHECKING:
+    from matsearch.crystal import Crystal
+
+MAX_FILE_BYTES = 50_000_000  # room for the largest cell as indented JSON, or a CIF with its reflections
+
+_READER_BY_SUFFIX = {
+    ".cif": "cif",
+    ".mcif": "cif",
+    ".poscar": "poscar",
+    ".contcar": "poscar",
+    ".vasp": "poscar",
+    ".xyz": "extxyz",
+    ".extxyz": "extxyz",
+    ".json": "pymatgen_json",
+}
+_ARCHIVE_SUFFIXES = frozenset({".gz", ".bz2", ".xz", ".zip"})
+
+
+@dataclass(frozen=True)
+class StructureFile:
+    """A file's crystal, and what the user must be told of how it was read."""
+
+    crystal: Crystal
+    notes: tuple[str, ...] = ()
+
+
+def looks_like_structure_file(text: str) -> bool:
+    """Whether a query is the name of a structure file. The disk is not consulted."""
+    path = PurePath(text.strip())
+    return _reader_for(path) is not None or path.suffix.lower() in _ARCHIVE_SUFFIXES
+
+
+def read_structure(path: Path) -> StructureFile:
+    """Read a CIF, POSCAR, extended XYZ or pymatgen JSON file. The name tells the format."""
+    try:
+        return _read(path)
+    except OSError as error:
+        raise MatsearchError(f"{path}: {(error.strerror or 'unreadable').lower()}: check the path") from error
+    except MatsearchError as error:
+        raise MatsearchError(f"{path}: {error}") from error
+
+
+def _reader_for(path: PurePath) -> str | None:
+    by_name = "poscar" if re.search("poscar|contcar", path.name, re.IGNORECASE) else None
+    return _READER_BY_SUFFIX.get(path.suffix.lower(), by_name)
+
+
+def _read(path: Path) -> StructureFile:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or device"
+        raise MatsearchError(f"this is {kind}: name a structure file")
+    if status.st_size > MAX_FILE_BYTES:
+        raise MatsearchError(f"the file is over the limit of {MAX_FILE_BYTES // 10**6} MB: save one structure alone")
+    if path.suffix.lower() in _ARCHIVE_SUFFIXES:
+        raise MatsearchError("the file is compressed: unpack it first")
+    reader = _reader_for(path)
+    if reader is None:
+        raise MatsearchError("the name does not tell the format: end it in .cif, .vasp, .extxyz or .json")
+    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    if not text.strip():
+        raise MatsearchError("the file is empty: save the structure again")
+    if "\0" in text:
+        raise MatsearchError("the file is binary or UTF-16: save the structure as plain UTF-8 text")
+    result: StructureFile = import_module(f"matsearch.inputs.{reader}").read(text)
+    return result
