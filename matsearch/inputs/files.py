@@ -21,7 +21,6 @@ MAX_FILE_BYTES = 50_000_000  # room for the largest cell as indented JSON, or a 
 
 _READER_BY_SUFFIX = {
     ".cif": "cif",
-    ".mcif": "cif",
     ".poscar": "poscar",
     ".contcar": "poscar",
     ".vasp": "poscar",

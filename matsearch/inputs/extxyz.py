@@ -1,0 +1,119 @@
+"""Extended XYZ files.
+
+Read by hand: ASE's reader takes longer to import than a whole query may, and the extxyz package needs ASE.
+"""
+
+import json
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsearch.crystal import Crystal
+from matsearch.elements import SYMBOLS
+from matsearch.errors import MatsearchError
+from matsearch.inputs.fields import check_count, number, species, vector
+from matsearch.inputs.files import StructureFile
+from matsearch.inputs.sites import Atom, assemble, fractional
+
+_PAIR = re.compile(
+    r"""(?<![^\s"])([\w-]++)"?\s*+=\s*+(?:"((?:\\.|[^"\\])*+)"|'([^']*+)'|\{([^{}]*+)\}|\[([-+\w.,\s\[\]]*)\]|(\S+))"""
+)
+_PROPERTY = re.compile(r"([^:]+):[SRILsril]:([1-9][0-9]{0,3})(?::|$)")
+_SYMBOL_OF_NUMBER = {str(z): symbol for z, symbol in enumerate(SYMBOLS, start=1)}
+
+_Row = dict[str, list[str]]
+
+
+def read(text: str) -> StructureFile:
+    """Read the first frame."""
+    lines = text.rstrip().split("\n")
+    (start, count), *later = _frames(lines)
+    check_count(count)
+    header = {key.lower(): "".join(value) for key, *value in _PAIR.findall(lines[start + 1])}
+    lattice = _lattice(header)
+    rows = _rows(lines, range(start + 2, start + 2 + count), header.get("properties", "species:S:1:pos:R:3"))
+    positions = fractional([vector(row["pos"], place) for place, row in rows.items()], lattice)
+    shares = _shares(rows, header)
+
+    if all(list(share.values()) == [1] for share in shares):
+        result = StructureFile(Crystal(lattice, positions, tuple(tuple(share.items()) for share in shares)))
+    else:
+        pairs = zip(shares, positions.tolist(), strict=True)
+        result = assemble(lattice, [Atom(*item, position) for share, position in pairs for item in share.items()])
+    notes = {
+        f"the file has {len(later) + 1} frames; the first was used": later,
+        "the file marks the cell as not periodic in every direction; it was taken as periodic": re.search(
+            "[fF0]", header.get("pbc", "")
+        ),
+    }
+    return StructureFile(result.crystal, (*result.notes, *(note for note, applies in notes.items() if applies)))
+
+
+def _frames(lines: list[str]) -> list[tuple[int, int]]:
+    """Each frame's first line and number of atoms."""
+    frames, start = [], 0
+    while start < len(lines):
+        field = lines[start].strip()
+        if not field:
+            start += 1
+            continue
+        if not re.fullmatch("[0-9]{1,12}", field):
+            raise MatsearchError(f"line {start + 1} should be a frame's number of atoms: check the count above it")
+        frames.append((start, int(field)))
+        start += int(field) + 2
+    first, count = frames[0]
+    if first + count + 2 > len(lines):
+        raise MatsearchError(f"the file counts {count:,} atoms but lists fewer: check that it is whole")
+    return frames
+
+
+def _lattice(header: dict[str, str]) -> NDArray[np.float64]:
+    if "lattice" not in header:
+        raise MatsearchError('the file gives no unit cell: add Lattice="ax ay az bx by bz cx cy cz" to its second line')
+    numbers = [number(field, "Lattice") for field in re.findall(r"[^\s,\[\]]+", header["lattice"])]
+    if len(numbers) != 9:
+        raise MatsearchError(f"Lattice needs nine numbers but has {len(numbers)}: give three vectors, in quotes")
+    return np.reshape(numbers, (3, 3))
+
+
+def _rows(lines: list[str], indices: range, properties: str) -> dict[str, _Row]:
+    """Each atom's fields by column name, under the name of its line."""
+    columns, width = {}, 0
+    for name, size in _PROPERTY.findall(properties[:10_000]):
+        columns[name.lower()] = slice(width, width + int(size))
+        width += int(size)
+    if "pos" not in columns or not columns.keys() & {"species", "z"}:
+        raise MatsearchError("Properties names no species or no pos column: start it with species:S:1:pos:R:3")
+    rows = {}
+    for index in indices:
+        fields = re.findall(r'"[^"]*"|\S+', lines[index])
+        if len(fields) < width:
+            raise MatsearchError(f"line {index + 1} has {len(fields)} columns, not {width}: check it and Properties")
+        rows[f"line {index + 1}"] = {name: fields[column] for name, column in columns.items()}
+    return rows
+
+
+def _shares(rows: dict[str, _Row], header: dict[str, str]) -> list[dict[str, float]]:
+    """Each atom's elements and occupancies. ASE keeps them in the header, keyed by the atom's kind."""
+    if "occupancy" not in header:
+        return [
+            {_element(row): number(row.get("occupancy", row.get("occ", ["1"]))[0], place)}
+            for place, row in rows.items()
+        ]
+    try:
+        by_kind = json.loads(header["occupancy"].removeprefix("_JSON").replace('\\"', '"'))
+        kinds = [row.get("spacegroup_kinds", row.get("tags", [str(i)]))[0] for i, row in enumerate(rows.values())]
+        shares = [{species(name): number(share, "occupancy") for name, share in by_kind[k].items()} for k in kinds]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise MatsearchError("the header's occupancy does not cover every atom: correct it, or remove it") from error
+    for (place, row), share in zip(rows.items(), shares, strict=True):
+        # ASE leaves the header as it was when an atom is replaced.
+        if _element(row) not in share:
+            raise MatsearchError(f"the header's occupancy contradicts the element on {place}: correct it, or remove it")
+    return shares
+
+
+def _element(row: _Row) -> str:
+    label = (row.get("species") or row["z"])[0].strip('"')
+    return _SYMBOL_OF_NUMBER.get(label) or species(label)
