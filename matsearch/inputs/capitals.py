@@ -9,6 +9,7 @@ from matsearch.errors import MatsearchError
 from matsearch.inputs.grammar import ELEMENT_OF, evaluate
 
 MAX_READINGS = 64  # each costs a look-up in the catalog
+MAX_LETTERS = 60  # thirty elements; the work grows with the square of this
 
 _Known = Callable[[Mapping[str, float]], bool]
 _SYMBOL = re.compile(r"[A-Za-z][a-z]?")
@@ -22,7 +23,7 @@ def restore(formula: str, known: _Known | None) -> str:
     symbols = _SYMBOL.findall(formula)
     if all(symbol in ELEMENT_OF for symbol in symbols):
         caps_lock = formula.isupper() and len(symbols) > 2  # CO and HF stand as written
-        return _caps_lock_reading(formula, known) if known and caps_lock else formula
+        return _caps_lock_reading(formula, known) if caps_lock else formula
 
     readings = _readings(formula)
     if not readings:
@@ -32,26 +33,35 @@ def restore(formula: str, known: _Known | None) -> str:
         rivals = held + [reading for reading in readings if _FAMILIAR_PAIR.fullmatch(reading) and reading not in held]
     else:
         rivals = _simplest(readings)
+    guess = not held and _is_guess(formula, rivals[0])
+    if guess and re.search("[a-z]{7}", formula) and not re.search("[0-9]", formula):  # PErOVSKITe helps no one
+        raise _not_a_formula(formula)
     if len(rivals) > 1:
         raise _ambiguous(formula, rivals)
-    if not held and _is_guess(formula, rivals[0]):
+    if guess:
         raise MatsearchError(f'"{formula}" is not a chemical formula as written: if it is {rivals[0]}, type that')
     return rivals[0]
 
 
-def _caps_lock_reading(formula: str, known: _Known) -> str:
-    """The known compound that COSB3 spells, unless the formula is itself known or spells none."""
-    others = [reading for reading in _readings(formula) if reading != formula]
-    if not others or known(evaluate(formula)):
+def _caps_lock_reading(formula: str, known: _Known | None) -> str:
+    """Settle a formula that is valid in capitals alone, as KSCN is, but that may be COSB3 for CoSb3."""
+    others = [reading for reading in _readings(formula) if reading != formula and not _cost(reading)[0]]
+    if not others or (known and known(evaluate(formula))):
         return formula
-    held = [reading for reading in others if known(evaluate(reading))]
-    if len(held) > 1:
-        raise _ambiguous(formula, held)
-    return held[0] if held else formula
+    held = [reading for reading in others if known and known(evaluate(reading))]
+    if len(held) == 1:
+        return held[0]
+    # One pair of capitals spells another element by chance. Two, or one in a doped formula, seldom do.
+    simplest = min(others, key=_cost)
+    if held or _cost(formula)[1] - _cost(simplest)[1] >= (1 if "." in formula else 2):
+        raise _ambiguous(formula, held or [simplest, " ".join(re.findall("[A-Z][^A-Z]*", formula))])
+    return formula
 
 
 def _readings(formula: str) -> list[str]:
     """The ways to spell the letters in symbols; of a long formula, those with the fewest symbols in each word."""
+    if len(re.findall("[A-Za-z]", formula)) > MAX_LETTERS:
+        return []
     pieces = [
         _spellings(piece) if index % 2 else [piece] for index, piece in enumerate(re.split("([A-Za-z]+)", formula))
     ]
@@ -107,10 +117,16 @@ def _ambiguous(formula: str, readings: list[str]) -> MatsearchError:
     )
 
 
+def _not_a_formula(text: str) -> MatsearchError:
+    return MatsearchError(f'"{text}" is not a chemical formula: give one such as CoSb3, or a structure file')
+
+
 def _unreadable(formula: str) -> MatsearchError:
+    if len(re.findall("[A-Za-z]", formula)) > MAX_LETTERS:
+        return MatsearchError(f"not a formula as written, and over {MAX_LETTERS} letters to correct: check each symbol")
     word = next(word for word in re.findall("[A-Za-z]+", formula) if not _spellings(word))
     if re.search("[a-z]{4}", word) or (word == formula and len(word) > 3 and word.isupper()):
-        return MatsearchError(f'"{formula}" is not a chemical formula: give one such as CoSb3, or a structure file')
+        return _not_a_formula(formula)
     unknown = next(symbol for symbol in _SYMBOL.findall(word) if symbol not in ATOMIC_NUMBER)
     if formula.islower() or formula.isupper():
         unknown = word

@@ -40,7 +40,8 @@ class _Block:
     def __init__(self, block: gemmi.cif.Block) -> None:
         self.name = block.name
         self._block = block
-        tags = (tag for item in block for tag in (item.loop.tags if item.loop else (item.pair or ())[:1]))
+        tags = [tag for item in block if item.loop for tag in item.loop.tags]
+        tags += [item.pair[0] for item in block if isinstance(item.pair, tuple | list)]
         self._tags = {tag.lower().replace(".", "_"): tag for tag in tags}
 
     def column(self, *tags: str) -> list[str]:
@@ -190,4 +191,4 @@ def _formula_note(crystal: Crystal, stated: Mapping[str, float]) -> str:
 
 
 def _spelled(composition: Mapping[str, float]) -> str:
-    return "".join(f"{symbol}{amount:g}" for symbol, amount in composition.items())
+    return "".join(f"{symbol}{amount:.4g}" for symbol, amount in composition.items())

@@ -40,7 +40,7 @@ def check_count(sites: int) -> None:
 
 def symbol_in(label: str) -> str | None:
     """The element of a label whose letters are one symbol: Fe, FE1, Fe3+, K_sv."""
-    letters = re.split("[^A-Za-z]", label, maxsplit=1)[0]
+    letters = re.split("[^A-Za-z]", label.strip(), maxsplit=1)[0]
     return _ELEMENT_OF.get(letters.capitalize())
 
 
@@ -55,6 +55,8 @@ def site_element(label: str, stated: Collection[str]) -> str:
     """The element of a crystallographer's label, which may run on (FeM1, Ow2), given the file's stated elements."""
     if _WATER.match(label):
         return "O"
+    if re.match(r"[A-Z][a-z]?[0-9]*[/,][A-Z]", label):
+        raise MatsearchError(f"the label {label[:30]!r} names two elements: give each its own row and occupancy")
     pair = _ELEMENT_OF.get(label[:2].capitalize())
     single = _ELEMENT_OF.get(label[:1].upper())
     if pair and not (single in stated and pair not in stated):

@@ -1,7 +1,6 @@
 """The arithmetic of a formula in plain spelling: symbols, amounts, brackets, and parts joined by ·, - or +."""
 
 import re
-from dataclasses import dataclass, field
 
 from matsearch.elements import ATOMIC_NUMBER
 from matsearch.errors import MatsearchError
@@ -16,14 +15,15 @@ _CLOSER = {"(": ")", "[": "]", "{": "}"}
 _JOINERS = ("·", "-", "+")
 
 
-@dataclass
 class _Part:
     """One compound of a hydrate or an alloy, or the whole of a simple formula."""
 
-    share: float | None  # the number in front of it
-    terms: int = 0
-    ends_in_counted_group: bool = False
-    amounts: dict[str, float] = field(default_factory=dict)
+    # Not a dataclass, which would take as long to build as the rest of this module takes to import.
+    def __init__(self, share: float | None) -> None:
+        self.share = share  # the number in front of it
+        self.terms = 0
+        self.ends_in_counted_group = False
+        self.amounts: dict[str, float] = {}
 
     @property
     def has_share(self) -> bool:

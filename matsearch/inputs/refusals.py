@@ -28,7 +28,7 @@ _NOTATIONS = (
     ),
     (r"(?P<name>[α-ωΔ])", _VARIABLE),
     (r"[-+±] ?[0-9.]*(?P<name>[xyzdnm]|delta)(?![a-z])", _VARIABLE),
-    (r"[A-Z][a-z](?P<name>[xyz])(?![a-z])", _VARIABLE),
+    (r"[A-Z][a-z](?P<name>[xyzm])(?![a-z])", _VARIABLE),
     (rf"[{_LONE_ELEMENTS}0-9)\]·(](?P<name>[xz])(?![a-z])", _VARIABLE),
     (r"[)\]·](?P<name>[ynm])(?=[A-Z(\[]|$)", _VARIABLE),
     (r"[a-z0-9](?P<name>[xX])(?![eE])(?=.*[0-9]|$)", _VARIABLE),
@@ -38,6 +38,7 @@ _NOTATIONS = (
     ),
     (r"[A-Za-z0-9\])][0-9]?[-+]$|\((?:I{2,3}|IV|VI{1,3})\)", "a charge is not part of a composition: leave it out"),
     (r"[/@&] ?[A-Za-z(]|/[0-9]*\.| and ", "this is a composite of several phases: give the formula of one"),
+    (r" (?P<name>[A-Z]{2,}s)$", "{name} is a label, not part of a composition: leave it out"),
     (r"\([0-9]{3,4}\)", "a crystal face is not part of a composition: leave it out"),
     (
         # The names of elements that can also be spelled in symbols, as TiN and SiLiCoN.

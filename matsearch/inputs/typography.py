@@ -73,12 +73,10 @@ def plain(text: str) -> str:
 
 
 def _without_latex_grouping(text: str) -> str:
-    """Drop LaTeX's braces, but keep those that are brackets: `\\{…\\}`, or a group with a multiplier."""
+    """In LaTeX, bare braces print nothing and only escaped ones are brackets. Elsewhere all braces are brackets."""
     if not re.search(r"[$_\\]", text) and not re.search(r"\{[0-9.,/]+\}", text):
         return text
     text = re.sub(r"(?<=[0-9])\}(?=\$?[0-9])", " ", text.replace(r"\{", "(").replace(r"\}", ")"))
-    if re.search(r"(?<![a-z])\{[^{}]*[A-Z][^{}]*[A-Z][^{}]*\}[_0-9]", text):
-        raise MatsearchError("braces before an amount may be LaTeX's or a group's: use round brackets for a group")
     return re.sub(r"[$_{}]", "", text)
 
 
