@@ -11,6 +11,8 @@ from matsearch.errors import MatsearchError
 
 MAX_SITES = 20_000
 MIN_VOLUME_PER_SITE = 1.0  # Å³; diamond has 5.7
+MAX_CELL_LENGTH = 2_000.0  # Å
+MAX_CELL_VOLUME = 2e6  # Å³; the neighbour search keeps a grid over the whole cell
 
 Site = tuple[tuple[str, float], ...]
 """The elements that share a site, each with its occupancy: `(("Bi", 0.25), ("Sb", 0.75))`."""
@@ -33,10 +35,20 @@ class Crystal:
             raise MatsearchError("the structure needs three cell vectors, and three coordinates for each atom")
         if not (np.isfinite(self.lattice).all() and np.isfinite(self.positions).all()):
             raise MatsearchError("the cell or an atom's position is not a finite number")
-        if abs(np.linalg.det(self.lattice)) < MIN_VOLUME_PER_SITE * len(self.sites):
+        if np.abs(self.lattice).max() > MAX_CELL_LENGTH or self.volume > MAX_CELL_VOLUME:
+            raise MatsearchError(
+                f"the cell is over the limit of {MAX_CELL_LENGTH:,.0f} Å a side or {MAX_CELL_VOLUME:,.0f} Å³: "
+                "check that its vectors are in Å"
+            )
+        if self.volume < MIN_VOLUME_PER_SITE * len(self.sites):
             raise MatsearchError("the cell is flat or too small for its atoms: check its vectors, which must be in Å")
         if unknown := sorted({symbol for site in set(self.sites) for symbol, _ in site} - ATOMIC_NUMBER.keys()):
             raise MatsearchError(f"unknown element {unknown[0]}")
+
+    @property
+    def volume(self) -> float:
+        """Of the cell, in Å³."""
+        return abs(float(np.linalg.det(self.lattice)))
 
     @property
     def composition(self) -> dict[str, float]:

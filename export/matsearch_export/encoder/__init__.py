@@ -1,0 +1,1 @@
+"""The small BERT: its tokens, its training and its export."""

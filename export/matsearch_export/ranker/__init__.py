@@ -1,0 +1,1 @@
+"""The MMoE ensemble: its inputs, its training and its export."""
