@@ -52,11 +52,15 @@ def distance(first: Composition, second: Composition) -> float:
     return 1 - sum(min(share, shares.get(symbol, 0)) for symbol, share in fractions(first).items())
 
 
+def is_whole(composition: Composition) -> bool:
+    """Whether it is written as a compound, not as an alloy or a doped crystal."""
+    return all(float(amount).is_integer() for amount in composition.values())
+
+
 def reduced(composition: Composition, divisor: int | None = None) -> dict[str, float]:
     """The formula unit, cations first. Amounts are divided by `divisor`, by default their greatest common one."""
     if divisor is None:
-        whole = all(float(amount).is_integer() for amount in composition.values())
-        divisor = gcd(*map(int, composition.values())) if whole else 1
+        divisor = gcd(*map(int, composition.values())) if is_whole(composition) else 1
     unit = {symbol: round(composition[symbol] / divisor, 6) for symbol in written_order(composition)}
     return {symbol: int(amount) if amount.is_integer() else amount for symbol, amount in unit.items()}
 
@@ -64,6 +68,8 @@ def reduced(composition: Composition, divisor: int | None = None) -> dict[str, f
 def written_order(composition: Composition) -> list[str]:
     """The elements as researchers write them: IUPAC's order, but with a salt's low-valent cations early."""
     place: dict[str, float] = {symbol: element(symbol).order for symbol in composition}
+    # YbMg2Sb2 and SiGe are written against IUPAC's order.
+    place |= {symbol: element(before).order - 0.99 for symbol, before in (("Mg", "Hf"), ("Si", "Ge")) if symbol in place}
     salt = max(place.values()) >= element("Te").order
     early = element("Hf").order  # from here to platinum's group run the transition metals
     bismuth_oxide = {"Bi", "O"} <= place.keys()

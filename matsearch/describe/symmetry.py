@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import groupby
@@ -44,10 +45,7 @@ def find_symmetry(crystal: Crystal) -> Symmetry:
     kinds = sorted(set(crystal.sites))
     numbers = {site: number for number, site in enumerate(kinds)}
     given = moyopy.Cell(lattice.tolist(), positions.tolist(), [numbers[site] for site in crystal.sites])
-    try:
-        found = moyopy.MoyoDataset(given, symprec=TOLERANCE)
-    except ValueError as error:
-        raise MatsearchError(f"the symmetry cannot be found ({error}): check the cell and the positions") from error
+    found = _search(given)
 
     primitive = found.prim_std_cell
     cell = Crystal(
@@ -62,6 +60,14 @@ def find_symmetry(crystal: Crystal) -> Symmetry:
     occupied = [(elements[site], letters[first]) for site, first in zip(representatives, first_in_input, strict=True)]
     label = _label(Counter(elements), occupied, found.pearson_symbol, found.number)
     return Symmetry(cell, elements, orbit, representatives, found.number, label)
+
+
+def _search(cell: moyopy.Cell) -> moyopy.MoyoDataset:
+    """A cell on the very edge of a symmetry can have operations that form no group. A tighter tolerance settles it."""
+    for tolerance in (TOLERANCE, TOLERANCE / 2, TOLERANCE / 10):
+        with suppress(ValueError):
+            return moyopy.MoyoDataset(cell, symprec=tolerance)
+    raise MatsearchError("the symmetry cannot be found: check the cell and the positions")
 
 
 @cache

@@ -1,0 +1,1 @@
+"""The catalog's format: a folder of vectors, facts and models under one manifest."""

@@ -1,0 +1,44 @@
+"""The few fixed-width facts that filters test for every entry at once, as one memory-mapped array."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+from xxhash import xxh32_intdigest
+
+from matsearch.elements import ATOMIC_NUMBER
+
+# Each class is stored as its place in these tuples.
+STABILITY = (None, "stable", "metastable", "unstable", "very unstable")
+GAP = (None, "metal", "possible semiconductor", "semiconductor", "insulator")
+
+DTYPE = np.dtype(
+    [
+        ("light", "<u8"),  # a bit for each of the first 64 elements
+        ("heavy", "<u8"),  # and for the rest
+        ("prototype", "<u4"),  # `prototype_code`
+        ("family", "u1"),
+        ("stability", "u1"),
+        ("gap", "u1"),
+        ("preferred", "?"),  # whether it is the entry that its formula means
+        ("alloy_model", "?"),  # whether it is only an ordered cell that stands for an alloy or a doped crystal
+    ]
+)
+Columns = NDArray[np.void]
+
+
+def element_bits(symbols: Iterable[str]) -> tuple[np.uint64, np.uint64]:
+    """The `light` and `heavy` columns for a set of elements."""
+    heavy, light = divmod(sum(1 << ATOMIC_NUMBER[symbol] - 1 for symbol in set(symbols)), 1 << 64)
+    return np.uint64(light), np.uint64(heavy)
+
+
+def count_among(columns: Columns, symbols: Iterable[str]) -> NDArray[np.uint8]:
+    """How many of `symbols` each entry holds."""
+    light, heavy = element_bits(symbols)
+    counts: NDArray[np.uint8] = np.bitwise_count(columns["light"] & light) + np.bitwise_count(columns["heavy"] & heavy)
+    return counts
+
+
+def prototype_code(prototype: str) -> int:
+    return xxh32_intdigest(prototype.encode())

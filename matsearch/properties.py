@@ -1,0 +1,28 @@
+"""The five thermoelectric properties, declared once for training, ranking and every output."""
+
+from typing import NamedTuple
+
+
+class Property(NamedTuple):
+    """`floor` is the least that a relative difference is divided by, so that a value near zero cannot swamp the rest."""
+
+    name: str
+    symbol: str
+    unit: str
+    floor: float
+    logarithmic: bool  # whether it is learnt and scored as its logarithm
+
+
+PROPERTIES = (
+    Property("seebeck", "S", "µV/K", 10.0, False),
+    Property("electrical_conductivity", "σ", "S/cm", 1.0, True),
+    Property("thermal_conductivity", "κ", "W/m/K", 0.1, True),
+    Property("power_factor", "PF", "µW/cm/K²", 0.1, True),
+    Property("zt", "zT", "", 0.01, False),
+)
+NAMES = tuple(each.name for each in PROPERTIES)
+ZT = NAMES.index("zt")
+
+CARRIERS = ("n", "p")
+DEFAULT_TEMPERATURE = 600.0  # K
+TEMPERATURE_RANGE = (50.0, 1500.0)  # K: what the measurements span

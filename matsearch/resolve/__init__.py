@@ -1,0 +1,1 @@
+"""Which crystal a query means."""

@@ -1,0 +1,70 @@
+"""Which of a composition's crystals its formula means: one rule for queries, hits and training labels."""
+
+from collections.abc import Sequence
+from math import inf
+from typing import NamedTuple
+
+from matsearch.catalog.computed import Computed
+from matsearch.describe.facts import Facts
+
+NEAR_HULL = 0.03  # eV/atom: about DFT's error between polymorphs
+
+SAME_ENERGY = 0.01  # eV/atom: stacking variants and slight distortions lie this close to their simple parent
+
+# The familiar phase, where energies at 0 K miss it: formula -> the name of its structure type, or its space group.
+FAMILIAR: dict[str, str | int] = {
+    # The phase that is the thermoelectric.
+    "Cu2Se": "antifluorite",  # Liu et al., Nat. Mater. 11, 422 (2012)
+    "MgAgSb": "alpha-MgAgSb",  # Kirkham et al., Phys. Rev. B 85, 144120 (2012)
+    # The usual form at room temperature, as textbooks give it (model-labelled).
+    "Li": "bcc",
+    "Na": "bcc",
+    "Ti": "hcp",
+    "Sn": "beta-tin",
+    "Se": "selenium-type",
+    "FeS2": "pyrite",
+    "MoS2": 194,
+    "HgS": 152,
+    "Ag2S": 14,
+    "InTe": "TlSe-type",
+    "SiO2": "quartz",
+    "TiO2": "rutile",
+    "MnS": "rock salt",
+    "MnSe": "rock salt",
+    "FeO": "rock salt",
+    "CoO": "rock salt",
+    "BaTiO3": "tetragonal perovskite",
+    "KNbO3": 38,
+    "LaMnO3": "GdFeO3-type perovskite",
+    "CsPbBr3": "GdFeO3-type perovskite",
+}
+
+
+class Phase(NamedTuple):
+    """One crystal of a composition."""
+
+    row: int
+    facts: Facts
+    computed: Computed
+
+    @property
+    def energy(self) -> float:
+        """eV/atom above the hull. The known ground state may lack a value of its own."""
+        known = self.computed
+        if known.hull is None and known.ground_state:
+            return known.hull_floor or 0
+        return inf if known.hull is None else known.hull
+
+
+def order_phases(phases: Sequence[Phase]) -> list[Phase]:
+    """First the familiar phase, else the lowest observed one near the ground state, else the lowest; then by energy.
+
+    Among observed phases of the same energy, one with a common name goes first.
+    """
+    by_energy = sorted(phases, key=lambda phase: (not phase.computed.ground_state, phase.energy, phase.row))
+    familiar = FAMILIAR.get(by_energy[0].facts.formula)
+    known = [p for p in by_energy if familiar and familiar in (p.facts.structure_type, p.facts.spacegroup_number)]
+    observed = [p for p in by_energy if p.computed.observed and p.energy <= by_energy[0].energy + NEAR_HULL]
+    named = [p for p in observed if p.facts.structure_type and p.energy <= observed[0].energy + SAME_ENERGY]
+    first = (known + named + observed + by_energy)[0]
+    return [first, *(phase for phase in by_energy if phase is not first)]

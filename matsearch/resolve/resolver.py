@@ -1,0 +1,206 @@
+"""From what the user gave to a crystal, with its vector and an account of what it was taken to be."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsearch.catalog.columns import STABILITY
+from matsearch.catalog.entries import Entry
+from matsearch.catalog.manifest import ENCODER, TOKENIZER
+from matsearch.catalog.reader import Catalog
+from matsearch.composition import format_formula, is_whole, reduced
+from matsearch.errors import MatsearchError, QueryError
+from matsearch.inputs.files import looks_like_structure_file, read_structure
+from matsearch.inputs.formula import parse_formula
+
+if TYPE_CHECKING:
+    from matsearch.crystal import Crystal
+    from matsearch.describe.description import Description
+    from matsearch.encode import Encoder
+    from matsearch.resolve.relatives import Relatives
+
+Match = Literal["exact", "host", "analogue", "none"]
+
+_DATABASE_ID = re.compile(r"(mp|mvc)[-_ ]?(\d+)", re.IGNORECASE)
+SHOWN_SPACE_GROUPS = 5
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """What a query was taken to be."""
+
+    input: str
+    composition: dict[str, float]  # as the user gave it
+    match: Match
+    entry: Entry | None  # the entry that it is, or whose structure it takes
+    own: "Description | None" = None  # for a crystal that the catalog lacks: a file's, or an analogue's with the swap
+    notes: tuple[str, ...] = ()
+
+    @property
+    def host(self) -> dict[str, float]:
+        """The composition of the crystal, before any doping that the formula adds."""
+        if self.own:
+            return self.own.facts.composition
+        assert self.entry
+        return self.entry.composition
+
+
+class Resolver:
+    """Resolves queries in one catalog."""
+
+    def __init__(self, catalog: Catalog, device: str = "auto") -> None:
+        self._catalog = catalog
+        self._device = device
+
+    def resolve(self, query: str | PathLike[str] | Any, spacegroup: str | int | None = None) -> Resolved:
+        """`query` is a formula, an id, a structure file or a pymatgen structure."""
+        if not isinstance(query, str | PathLike):
+            from matsearch.inputs.pymatgen_json import crystal_from_pymatgen
+
+            crystal = crystal_from_pymatgen(query)
+            return self._crystal(format_formula(reduced(crystal.composition)), crystal, ())
+        text = str(query)
+        database_id = _DATABASE_ID.fullmatch(text.strip())
+        if isinstance(query, PathLike) or (looks_like_structure_file(text) and not self._entry(text)):
+            return self._file(text)
+        if entry := self._entry("-".join(database_id.groups()) if database_id else text):
+            return Resolved(text, entry.composition, "exact", entry)
+        if database_id:
+            raise MatsearchError(f"{text.strip()} is not in this catalog: give its formula or its structure file")
+        try:
+            composition = parse_formula(text, known=lambda each: bool(self._catalog.entries.polymorphs(each)))
+        except MatsearchError:
+            if _is_file(text):
+                return self._file(text)
+            raise
+        return self.formula(text, composition, spacegroup)
+
+    def formula(self, text: str, composition: dict[str, float], spacegroup: str | int | None = None) -> Resolved:
+        """The entry that a composition means, or else its host or an analogue."""
+        polymorphs = self._catalog.entries.polymorphs(composition)
+        usual = polymorphs[0] if polymorphs else None
+        if usual is None or (spacegroup is None and self._is_alloy(composition, usual)):
+            relative = self._relatives.nearest(composition)
+        elif spacegroup is None and self._stability(usual) == "very unstable":
+            relative = self._relatives.nearest(composition, usual.prototype)
+            relative = relative if relative and relative.swap else None
+        else:
+            relative = None
+        if usual and relative is None:
+            return Resolved(text, composition, "exact", *self._pick(composition, polymorphs, spacegroup))
+        if relative is None:
+            raise QueryError(
+                f"the catalog holds neither {format_formula(composition)} nor a near relative: give a structure file",
+                composition,
+            )
+        entry, _, notes = self._pick(
+            composition, self._catalog.entries.polymorphs(relative.entry.composition), spacegroup
+        )
+        source = f"{entry.formula} ({entry.id})"
+        if relative.swap is None:
+            return Resolved(text, composition, "host", entry, None, (f"Takes the structure of its host, {source}.", *notes))
+        cause = f"Its entry, {usual.id}, is not a plausible crystal" if usual else "Not in the catalog"
+        note = f"{cause}, so it borrows the structure of {source}, with {relative.swap[1]} for {relative.swap[0]}."
+        return Resolved(text, composition, "analogue", entry, self._borrow(entry, relative.swap), (note, *notes))
+
+    def description(self, resolved: Resolved) -> "Description":
+        if resolved.own:
+            return resolved.own
+        assert resolved.entry
+        return self._catalog.entries.description(resolved.entry.row)
+
+    def vector(self, resolved: Resolved) -> NDArray[np.float32]:
+        """From the disk if the catalog holds the crystal, else from the encoder."""
+        if resolved.own:
+            from matsearch.encode import as_stored
+
+            stored = as_stored(self._encoder.encode([resolved.own.text]), self._catalog.manifest.centre)
+            return np.asarray(stored[0], np.float32)
+        assert resolved.entry
+        return np.asarray(self._catalog.vectors.matrix[resolved.entry.row], np.float32)
+
+    def _entry(self, name: str) -> Entry | None:
+        return self._catalog.entries.with_id(name.strip()) if name.isprintable() else None
+
+    def _stability(self, entry: Entry) -> str | None:
+        return STABILITY[int(self._catalog.columns["stability"][entry.row])]
+
+    def _is_alloy(self, composition: dict[str, float], entry: Entry) -> bool:
+        """Whether Bi0.5Sb1.5Te3 merely happens to have the composition of an ordered model, BiSb3Te6."""
+        return not is_whole(composition) and bool(self._catalog.columns["alloy_model"][entry.row])
+
+    def _pick(
+        self, composition: dict[str, float], polymorphs: list[Entry], spacegroup: str | int | None
+    ) -> tuple[Entry, None, tuple[str, ...]]:
+        """The polymorph that was asked for, or the usual one with a note of the others."""
+        if spacegroup is not None:
+            wanted = _plain(spacegroup)
+            for entry in polymorphs:
+                if wanted in (_plain(entry.spacegroup), str(entry.spacegroup_number)):
+                    return entry, None, ()
+            raise QueryError(
+                f"{polymorphs[0].formula} has no entry in space group {spacegroup}: "
+                f"choose from {_space_groups(polymorphs, len(polymorphs))}",
+                composition,
+            )
+        first, *others = polymorphs
+        others = [entry for entry in others if entry.spacegroup != first.spacegroup]
+        listed = _space_groups(others, SHOWN_SPACE_GROUPS)
+        return first, None, (f"Other polymorphs, for --spacegroup: {listed}.",) if others else ()
+
+    def _borrow(self, entry: Entry, swap: tuple[str, str]) -> "Description":
+        return self._catalog.entries.description(entry.row).with_swap(*swap)
+
+    def _file(self, text: str) -> Resolved:
+        read = read_structure(Path(text))
+        try:
+            return self._crystal(text, read.crystal, read.notes)
+        except MatsearchError as error:
+            raise QueryError(f"{text}: {error}", read.crystal.composition) from error
+
+    def _crystal(self, text: str, crystal: "Crystal", notes: tuple[str, ...]) -> Resolved:
+        from matsearch.describe.description import describe
+
+        own = describe(crystal, self._catalog.manifest.recipe.describer)
+        unit = own.facts.composition
+        twins = [each for each in self._catalog.entries.polymorphs(unit) if each.prototype == own.facts.prototype]
+        # One label can hide unlike crystals, such as a half-Heusler with another atom on the eightfold site.
+        for twin in twins:
+            if own.facts.same_bonding(self._catalog.entries.description(twin.row).facts):
+                return Resolved(text, unit, "exact", twin, None, (*notes, f"The catalog holds this crystal as {twin.id}."))
+        return Resolved(text, unit, "none", None, own, notes)
+
+    @cached_property
+    def _relatives(self) -> "Relatives":
+        from matsearch.resolve.relatives import Relatives
+
+        return Relatives(self._catalog)
+
+    @cached_property
+    def _encoder(self) -> "Encoder":
+        from matsearch.encode import Encoder
+
+        catalog = self._catalog
+        return Encoder(catalog.checked(ENCODER), catalog.checked(TOKENIZER), catalog.manifest.recipe, self._device)
+
+
+def _plain(spacegroup: str | int) -> str:
+    return re.sub(r"[\s_]", "", str(spacegroup)).replace("−", "-").lower()
+
+
+def _space_groups(entries: list[Entry], most: int) -> str:
+    symbols = list(dict.fromkeys(entry.spacegroup for entry in entries))
+    return ", ".join(symbols[:most]) + (f" and {len(symbols) - most} more" if len(symbols) > most else "")
+
+
+def _is_file(text: str) -> bool:
+    try:
+        return Path(text).is_file()
+    except (OSError, ValueError):  # too long for a name, or with a null character
+        return False
