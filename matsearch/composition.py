@@ -69,7 +69,9 @@ def written_order(composition: Composition) -> list[str]:
     """The elements as researchers write them: IUPAC's order, but with a salt's low-valent cations early."""
     place: dict[str, float] = {symbol: element(symbol).order for symbol in composition}
     # YbMg2Sb2 and SiGe are written against IUPAC's order.
-    place |= {symbol: element(before).order - 0.99 for symbol, before in (("Mg", "Hf"), ("Si", "Ge")) if symbol in place}
+    place |= {
+        symbol: element(before).order - 0.99 for symbol, before in (("Mg", "Hf"), ("Si", "Ge")) if symbol in place
+    }
     salt = max(place.values()) >= element("Te").order
     early = element("Hf").order  # from here to platinum's group run the transition metals
     bismuth_oxide = {"Bi", "O"} <= place.keys()

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 
 class Property(NamedTuple):
-    """`floor` is the least that a relative difference is divided by, so that a value near zero cannot swamp the rest."""
+    """`floor` is the least that a relative difference is divided by, so that a value near zero swamps nothing."""
 
     name: str
     symbol: str

@@ -17,4 +17,4 @@ def relevance(query: NDArray[np.floating], candidates: NDArray[np.floating]) -> 
     """
     differences = np.abs(np.abs(candidates) - np.abs(query)) / np.maximum(np.abs(query), _FLOORS)
     closeness: NDArray[np.float64] = 1 / np.maximum(differences.sum(axis=1), MIN_DIFFERENCE)
-    return closeness / closeness.max(initial=1e-300)
+    return closeness / float(closeness.max(initial=1e-300))

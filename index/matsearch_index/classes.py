@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import permutations
 
 from matsearch.catalog.columns import GAP, STABILITY
+from matsearch.catalog.computed import Computed
 from matsearch.composition import composition_key, fractions
 from matsearch.describe.facts import Facts
 from matsearch.elements import row_and_group
-from matsearch.catalog.computed import Computed
 from matsearch.resolve.phases import NEAR_HULL, Phase, order_phases
 from matsearch.resolve.relatives import NEIGHBOURS, swap_cost
 

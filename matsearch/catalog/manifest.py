@@ -63,7 +63,9 @@ class Manifest:
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
             if fields["format"] > FORMAT:
-                raise CatalogError(f"the catalog in {folder} has the newer format {fields['format']}: upgrade matsearch")
+                raise CatalogError(
+                    f"the catalog in {folder} has the newer format {fields['format']}: upgrade matsearch"
+                )
             if fields.pop("checksum") != _fields_checksum(fields):
                 raise damaged(folder, MANIFEST)
             del fields["format"]

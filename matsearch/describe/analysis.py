@@ -71,7 +71,7 @@ def _environments(
         size = anions = 0
         total_length = 0.0
         bonds: Counter[str] = Counter()
-        shared = set()
+        shared: set[str] = set()
         for site, around, length in members:
             weight = multiplicity[site]
             size += weight

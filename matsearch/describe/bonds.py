@@ -22,7 +22,8 @@ def find_bonds(symmetry: Symmetry, neighbours: Neighbours) -> NDArray[np.bool_]:
     orbit, other = symmetry.orbit[:, None], symmetry.orbit[neighbours.site]
     kind = (np.minimum(orbit, other) * len(centres) + np.maximum(orbit, other)) * (FAR + 1) + neighbours.distance
     bonded_kinds = np.append(np.sort(kind[centres][chosen]), np.inf)
-    return bonded_kinds[np.searchsorted(bonded_kinds, kind - 1e-4)] < kind + 1e-4
+    bonded: NDArray[np.bool_] = bonded_kinds[np.searchsorted(bonded_kinds, kind - 1e-4)] < kind + 1e-4
+    return bonded
 
 
 def _weights(symmetry: Symmetry, neighbours: Neighbours) -> NDArray[np.float64]:
@@ -47,7 +48,8 @@ def _choose(weight: NDArray[np.float64]) -> NDArray[np.bool_]:
     steps = np.pad(-np.sort(-weight, axis=1), ((0, 0), (1, 1)), constant_values=((0, 0), (1, 0)))
     area = steps * np.sqrt(1 - steps**2) + np.arcsin(steps)
     count = (area[:, :-1] - area[:, 1:]).argmax(axis=1)
-    return (weight >= steps[np.arange(len(weight)), count, None]) & (count > 0)[:, None]
+    chosen: NDArray[np.bool_] = (weight >= steps[np.arange(len(weight)), count, None]) & (count > 0)[:, None]
+    return chosen
 
 
 def dimensionality(neighbours: Neighbours, bonded: NDArray[np.bool_]) -> int:

@@ -46,7 +46,7 @@ def _robocrys(crystal: Crystal) -> str:
     try:
         from matsearch.describe.robocrys import write
     except ImportError as error:
-        raise MatsearchError("this catalog's recipe needs robocrys: pip install 'matsearch[paper]'") from error
+        raise MatsearchError("this catalog's recipe needs robocrys: pip install robocrys") from error
     return write(crystal)
 
 

@@ -72,5 +72,5 @@ class Facts:
 
     @classmethod
     def from_list(cls, stored: list[Any]) -> Self:
-        fields = [*stored[:-1], [Environment(*each) for each in stored[-1]]]
+        fields: list[Any] = [*stored[:-1], [Environment(*each) for each in stored[-1]]]
         return cls(*fields)

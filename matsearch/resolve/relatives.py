@@ -54,7 +54,13 @@ def swap_cost(first: str, second: str) -> float:
         return 0.5 if min(row, other_row) == 2 else 0.11 + 0.02 * rows_apart + nudge + 0.05 * bool(pair & {"Eu", "Yb"})
     if pair <= _TETRAHEDRAL_DIVALENT:
         return 0.2
-    return min(1, 0.1 + 0.2 * abs(group - other_group) + 0.05 * rows_apart + 0.25 * (min(row, other_row) <= 2 < max(row, other_row)))
+    return min(
+        1,
+        0.1
+        + 0.2 * abs(group - other_group)
+        + 0.05 * rows_apart
+        + 0.25 * (min(row, other_row) <= 2 < max(row, other_row)),
+    )
 
 
 def change(start: Composition, goal: Composition, off_ratio: float) -> float:

@@ -104,7 +104,9 @@ class Resolver:
         )
         source = f"{entry.formula} ({entry.id})"
         if relative.swap is None:
-            return Resolved(text, composition, "host", entry, None, (f"Takes the structure of its host, {source}.", *notes))
+            return Resolved(
+                text, composition, "host", entry, None, (f"Takes the structure of its host, {source}.", *notes)
+            )
         cause = f"Its entry, {usual.id}, is not a plausible crystal" if usual else "Not in the catalog"
         note = f"{cause}, so it borrows the structure of {source}, with {relative.swap[1]} for {relative.swap[0]}."
         return Resolved(text, composition, "analogue", entry, self._borrow(entry, relative.swap), (note, *notes))
@@ -173,7 +175,9 @@ class Resolver:
         # One label can hide unlike crystals, such as a half-Heusler with another atom on the eightfold site.
         for twin in twins:
             if own.facts.same_bonding(self._catalog.entries.description(twin.row).facts):
-                return Resolved(text, unit, "exact", twin, None, (*notes, f"The catalog holds this crystal as {twin.id}."))
+                return Resolved(
+                    text, unit, "exact", twin, None, (*notes, f"The catalog holds this crystal as {twin.id}.")
+                )
         return Resolved(text, unit, "none", None, own, notes)
 
     @cached_property

@@ -11,7 +11,7 @@ from matsearch.resolve.resolver import Resolver
 
 
 def with_crystals(labels: pd.DataFrame, resolver: Resolver) -> pd.DataFrame:
-    """The rows whose formula has a crystal, with `resolved`, and that crystal's `crystal` (formula) and `crystal_key`."""
+    """The rows whose formula has a crystal, with `resolved`, `crystal` (its formula) and `crystal_key`."""
     found = {}
     for formula, composition in labels.drop_duplicates("formula")[["formula", "composition"]].itertuples(index=False):
         with suppress(QueryError):

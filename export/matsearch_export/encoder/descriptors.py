@@ -1,4 +1,4 @@
-"""The facts of many crystals as numbers. They use nothing that the prose does not say, so the encoder can learn them."""
+"""The facts of many crystals as numbers. They use only what the prose says, so the encoder can learn them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -50,6 +50,8 @@ def _family_codes(families: list[str | None]) -> NDArray[np.float64]:
     """A random direction for each family, since principal axes of one-hot columns would drop the rare ones."""
     size = BLOCKS["family"][0]
     names = list(dict.fromkeys(families))
-    codes = [np.random.default_rng(xxh32_intdigest(str(name).encode())).normal(size=size) * bool(name) for name in names]
+    codes = [
+        np.random.default_rng(xxh32_intdigest(str(name).encode())).normal(size=size) * bool(name) for name in names
+    ]
     place = {name: row for row, name in enumerate(names)}
     return unit_rows(np.array(codes))[[place[name] for name in families]]

@@ -1,4 +1,4 @@
-"""A case-sensitive tokenizer for our prose. It keeps the facts and drops the filler, which halves the encoder's work."""
+"""A case-sensitive tokenizer for our prose. It drops the filler, which halves the encoder's work."""
 
 import re
 from collections import Counter
@@ -14,7 +14,8 @@ MIN_COUNT = 5
 SHARE_TOKEN = re.compile(r"([A-Z][a-z]?)@(\d+)")
 
 _FILLER = (
-    "is|It|forms|a|with|the|structure|in|family|per|atom|atoms|of|and|or|bonded|at|sharing|on|sites|clusters|phase|Zintl"
+    "is|It|forms|a|with|the|structure|in|family|per|atom|atoms|of|and|or|bonded|at|sharing|on|sites|"
+    "clusters|phase|Zintl"
 )
 _REWRITES = (
     (r"^\S+", ""),  # the formula, which the sentences tell again element by element

@@ -9,7 +9,9 @@ from matsearch.rank import relevance
 RELEVANT_SHARE = 0.15
 
 
-def list_scores(query: NDArray[np.floating], measured: NDArray[np.floating], order_by: NDArray[np.floating]) -> list[float]:
+def list_scores(
+    query: NDArray[np.floating], measured: NDArray[np.floating], order_by: NDArray[np.floating]
+) -> list[float]:
     """Precision@15% and nDCG of candidates ordered by `order_by`, highest first.
 
     `query` is (5,) and `measured` (candidates, 5): each host's mean measured properties.

@@ -1,0 +1,69 @@
+"""The ranker's inputs as features. This is part of the ONNX graph, so a query needs no element data."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from matsearch.catalog.columns import GAP
+from matsearch.elements import SYMBOLS, element, row_and_group
+from matsearch_export.data.elements import element_properties, valence_electrons
+
+Batch = dict[str, Tensor]
+
+
+def _charges(symbol: str) -> tuple[float, float]:
+    """An element's usual charge as a cation and as an anion. Lone pairs stay on the heavier p-block cations."""
+    row, group = row_and_group(symbol)
+    if group >= 13:
+        lone_pair = row == 6 or (group >= 14 and row == 5) or (group == 15 and row == 4)
+        return group - 10 - 2 * lone_pair, group - 18 if group >= 14 else group - 10
+    charge = 2 if symbol in ("Eu", "Yb") else {7: 3, 8: 2.5, 9: 2.5, 10: 2, 11: 1, 12: 2}.get(group, group)
+    return charge, charge
+
+
+class Features(nn.Module):
+    """Of the whole composition, of what doping adds and removes, of the crystal, and of the temperature."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        groups = torch.tensor([row_and_group(symbol)[1] for symbol in SYMBOLS])
+        self.properties = torch.from_numpy(element_properties())
+        self.electrons = torch.from_numpy(valence_electrons())
+        self.groups = groups.float()
+        self.charges = torch.from_numpy(np.array([_charges(symbol) for symbol in SYMBOLS], np.float32))
+        self.pull = torch.tensor([element(symbol).electronegativity or 0.0 for symbol in SYMBOLS])
+        # The host's anion is its element that comes last in a formula.
+        self.lateness = torch.tensor([element(symbol).order / 103 for symbol in SYMBOLS])
+        self.gaps = torch.eye(len(GAP))[:, 1:]
+
+    def forward(self, batch: Batch) -> Tensor:
+        whole, host, temperature = batch["composition"], batch["host"], batch["temperature"]
+        mean = whole @ self.properties
+        spread = (whole @ self.properties**2 - mean**2).clamp(min=1e-4).sqrt()
+
+        added, removed = (whole - host).relu(), (host - whole).relu()
+        moved = added.sum(dim=1, keepdim=True)
+        contrast = (added - removed) @ self.properties / (moved + 0.002)
+        mixing = _entropy(whole) - _entropy(host)
+
+        anion = (self.lateness * (host > 0)).argmax(dim=1)
+        # Elements near the anion take its part: Sn on the Sb site of CoSb3, but Sb on the Pb site of PbTe.
+        anion_group, anion_pull = self.groups[anion][:, None], self.pull[anion][:, None]
+        is_anion = (self.groups >= anion_group) | ((anion_group < 16) & (self.pull > anion_pull - 0.3))
+        charge = torch.where(is_anion, self.charges[:, 1], self.charges[:, 0])
+        surplus = [(whole * charge).sum(dim=1), ((whole - host) * charge).sum(dim=1), (whole - host) @ self.electrons]
+
+        single = [
+            *(torch.asinh(each / 0.01) for each in surplus),
+            (moved[:, 0] + 0.001).log(),
+            mixing,
+            batch["cell_atoms"].log(),
+            temperature / 300,
+            temperature.log(),
+        ]
+        parts = [torch.stack(single, dim=1), mean, spread, contrast, self.gaps[batch["gap"]], batch["vector"]]
+        return torch.cat(parts, dim=1)
+
+
+def _entropy(shares: Tensor) -> Tensor:
+    return -(shares * (shares + 1e-9).log()).sum(dim=1)
