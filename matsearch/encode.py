@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +16,11 @@ BATCH_TOKENS = 1024
 class Encoder:
     """A text's vector is the mean of the last hidden state over all its tokens."""
 
-    def __init__(self, model: Path, tokenizer: Path, recipe: Recipe, device: str = "auto") -> None:
+    def __init__(self, model: bytes, tokenizer: bytes, recipe: Recipe, device: str = "auto") -> None:
         self._session = open_session(model, device)
         self._inputs = [each.name for each in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        self.providers: list[str] = self._session.get_providers()
+        self._tokenizer = Tokenizer.from_buffer(tokenizer)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(recipe.max_tokens)
         self._dimensions = recipe.dimensions

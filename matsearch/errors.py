@@ -1,4 +1,7 @@
-"""The one error that users see."""
+"""The errors that users see."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 
 class MatsearchError(Exception):
@@ -13,5 +16,28 @@ class QueryError(MatsearchError):
         self.composition = composition
 
 
+class OptionError(MatsearchError):
+    """An option that no query can use."""
+
+
 class CatalogError(MatsearchError):
     """A catalog or device that no query can use."""
+
+
+def did_you_mean(given: str, names: Iterable[str], otherwise: str) -> str:
+    """The remedy for an unknown name: the closest of `names`, or `otherwise`."""
+    from difflib import get_close_matches
+
+    by_folded = {name.casefold(): name for name in names}
+    close = get_close_matches(given.casefold()[:100], by_folded, n=3, cutoff=0.65)
+    return f"did you mean {' or '.join(by_folded[each] for each in close)}?" if close else otherwise
+
+
+@contextmanager
+def needing_extra(extra: str) -> Iterator[None]:
+    """Turn a failed import in the block into the command that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        target = f".[{extra}]" if extra else "."
+        raise CatalogError(f'{error.name} is not installed: run pip install "{target}" in the checkout') from error

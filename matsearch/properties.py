@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from matsearch.errors import OptionError
+
 
 class Property(NamedTuple):
     """`floor` is the least that a relative difference is divided by, so that a value near zero swamps nothing."""
@@ -21,8 +23,15 @@ PROPERTIES = (
     Property("zt", "zT", "", 0.01, False),
 )
 NAMES = tuple(each.name for each in PROPERTIES)
-ZT = NAMES.index("zt")
+SEEBECK, ZT = NAMES.index("seebeck"), NAMES.index("zt")
 
 CARRIERS = ("n", "p")
 DEFAULT_TEMPERATURE = 600.0  # K
 TEMPERATURE_RANGE = (50.0, 1500.0)  # K: what the measurements span
+
+
+def checked_temperature(temperature: float) -> float:
+    least, most = TEMPERATURE_RANGE
+    if not least <= temperature <= most:
+        raise OptionError(f"{temperature:g} K is outside what has been measured: give {least:g} to {most:g}, in kelvin")
+    return float(temperature)

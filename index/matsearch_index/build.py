@@ -1,111 +1,144 @@
-"""The stages of a build, from top to bottom."""
+"""The stages of a build, from top to bottom. A new catalog is an addition to none."""
 
+import json
 import shutil
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+
+import numpy as np
 
 from matsearch.catalog import manifest as files
-from matsearch.catalog.computed import Computed, read_computed
+from matsearch.catalog.computed import read_computed
 from matsearch.catalog.manifest import Manifest, Recipe, checksum
-from matsearch.catalog.reader import BUNDLED
-from matsearch.catalog.stages import read_chunk
+from matsearch.catalog.models import model_paths
+from matsearch.catalog.reader import BUNDLED, Catalog
+from matsearch.catalog.stages import Chunk, Described
 from matsearch.encode import as_stored
 from matsearch.errors import MatsearchError
-from matsearch_index.describing import describe_all
-from matsearch_index.encoding import encode_all
-from matsearch_index.graph import write_graph
-from matsearch_index.predicting import write_grid
-from matsearch_index.tables import write_tables
-from matsearch_index.workers import all_cores
+from matsearch.runtime import bulk_device
+from matsearch_index.publish import catalog_to_change, checked_paths, publish, writing
+from matsearch_index.sources.materials_project import local_sources
+from matsearch_index.stages.describing import describe_all
+from matsearch_index.stages.encoding import encode_all
+from matsearch_index.stages.graph import write_graph
+from matsearch_index.stages.mapping import check_libraries, map_entries
+from matsearch_index.stages.predicting import predict_grid
+from matsearch_index.stages.tables import write_tables
+from matsearch_index.workers import Workers, start_workers
 
 
 @dataclass(frozen=True)
+class Settings:
+    """How a build or an addition runs."""
+
+    properties: Path | None = None  # a table of hull energies and band gaps by id
+    work: Path | None = None  # where finished stages are kept, also afterwards; by default inside the catalog till done
+    workers: int | None = None  # processes; by default one a core
+    scheduler: str | None = None  # the address of a Dask scheduler, whose workers are used instead
+    device: str = "auto"
+
+
+@dataclass
 class Built:
-    """How a build went."""
+    """How it went."""
 
-    size: int
-    skipped: list[str]  # a line for each structure that could not be used, with its cause
+    size: int = 0  # of the catalog
+    added: int = 0
+    skipped: list[str] = field(default_factory=list)  # a line for each structure that was not used, with its cause
+    notes: list[str] = field(default_factory=list)
 
 
-def build(
-    sources: Sequence[Path],
+def build(sources: Sequence[str | Path], out: Path, models: Path = BUNDLED, settings: Settings = Settings()) -> Built:
+    """Index `sources` into the catalog `out`. A catalog that is there is replaced, but for its annotations."""
+    carried = model_paths(models)
+    with writing(out) as work:
+        if (out / files.MANIFEST).exists():
+            old = Manifest.read(out)
+            if files.ANNOTATIONS in old.checksums:
+                carried[files.ANNOTATIONS] = checked_paths(Catalog(out))[files.ANNOTATIONS]
+        return _index(sources, out, carried, None, work, settings)
+
+
+def add(out: Path, sources: Sequence[str | Path], settings: Settings = Settings()) -> Built:
+    """Add `sources` to the catalog `out`, which starts as a copy of the bundled one if there is none."""
+    with writing(out) as work:
+        base = catalog_to_change(out)
+        return _index(sources, out, checked_paths(base), base, work, settings)
+
+
+def _index(
+    sources: Sequence[str | Path],
     out: Path,
-    *,
-    models: Path = BUNDLED,
-    properties: Path | None = None,
-    work: Path | None = None,
-    workers: int | None = None,
-    device: str = "auto",
+    carried: dict[str, Path],
+    base: Catalog | None,
+    scratch: Path,
+    settings: Settings,
 ) -> Built:
-    """Index the structures in `sources` into the catalog `out`.
+    parts, built = {name: path.absolute() for name, path in carried.items()}, Built()
+    recipe, device = Recipe.read(parts[files.RECIPE]), bulk_device(settings.device)
+    work, fresh = (settings.work or scratch).absolute(), scratch / "fresh"
+    shutil.rmtree(fresh, ignore_errors=True)
+    paths = local_sources(sources, work)
 
-    Finished stages are kept in `work`. By default that is a folder beside `out`, removed once the build has ended well.
-    """
-    out = out.resolve()
-    _check_replaceable(out)
-    recipe = Recipe.read(models)
-    computed = read_computed(properties) if properties else {}
-    stages, workers = work or out.with_name(f".{out.name}.matsearch-work"), workers or all_cores()
+    with start_workers(settings.workers, settings.scheduler) as workers:
+        chunks = describe_all(paths, work, recipe.describer, workers, None if base else check_libraries)
+        fresh.mkdir()
+        families, built.size = write_tables(fresh, _described(chunks, settings.properties, built), base)
+        if not built.added:
+            raise MatsearchError(f"no structure could be used: {built.skipped[0]}")
+        recipe = _encode(chunks, built.added, parts, recipe, base, fresh, work, device, workers)
 
-    chunks = describe_all(sources, stages, recipe.describer, workers)
-    parts = [read_chunk(chunk) for chunk in chunks]
-    ids = [name for described, _ in parts for name, _ in described]
-    descriptions = [each for described, _ in parts for _, each in described]
-    skipped = [line for _, lines in parts for line in lines]
-    _check_ids(ids, skipped)
+        # The last two stages read the catalog so far as any query would.
+        manifest = Manifest(recipe, built.size, families, {})
+        parts |= {path.name: path for path in fresh.iterdir()}
+        version = checksum(publish(scratch / "draft", manifest, parts).to_json().encode())
+        draft = Catalog(scratch / "draft", device)
+        if files.RANKER in parts:
+            np.save(fresh / files.GRID, predict_grid(draft, version, base, work, workers))
+    atlas, regions = map_entries(draft, base, work)
+    np.save(fresh / files.MAP, atlas)
+    (fresh / files.REGIONS).write_text(json.dumps(regions), encoding="utf-8")
 
-    raw = encode_all(chunks, len(ids), models, device, workers)
-    centre = raw.mean(axis=0).tolist() if recipe.centred else None
-    vectors = as_stored(raw, centre)
-
-    with _replacing(out) as folder:
-        write_graph(vectors, folder / files.VECTORS, stages)
-        families = write_tables(folder, ids, descriptions, [computed.get(name, Computed()) for name in ids])
-        has_ranker = (models / files.RANKER).is_file()
-        for name in files.ENCODER_FILES + (files.RANKER_FILES if has_ranker else ()):
-            shutil.copyfile(models / name, folder / name)
-        if has_ranker:
-            write_grid(folder, [each.facts.composition for each in descriptions], vectors, device, workers)
-        checksums = {path.name: checksum(path) for path in sorted(folder.iterdir())}
-        Manifest(recipe, len(ids), families, centre, checksums).write(folder)
-    if work is None:
-        shutil.rmtree(stages)
-    return Built(len(ids), skipped)
+    publish(out, manifest, parts | {path.name: path for path in fresh.iterdir()})
+    return built
 
 
-def _check_ids(ids: Sequence[str], skipped: Sequence[str]) -> None:
-    if not ids:
-        raise MatsearchError(f"no structure could be used{': ' + skipped[0] if skipped else ''}")
-    ((name, count),) = Counter(map(str.lower, ids)).most_common(1)
-    if count > 1:
-        raise MatsearchError(f"{count} structures have the id {name}: rename all but one")
+def _described(chunks: Sequence[Path], properties: Path | None, built: Built) -> Iterator[Described]:
+    """Each structure with its row of `properties`, counted into `built`."""
+    computed, matched = read_computed(properties) if properties else {}, 0
+    for chunk in map(Chunk.read, chunks):
+        built.added += len(chunk.described)
+        built.skipped += chunk.skipped
+        built.notes += chunk.notes
+        for each in chunk.described:
+            matched += each.id.lower() in computed
+            yield each._replace(computed=computed.get(each.id.lower(), each.computed))
+    if properties and matched < built.added:
+        built.notes.append(f"{properties} has no row for {built.added - matched:,} of the ids")
 
 
-def _check_replaceable(out: Path) -> None:
-    """Only a catalog is ever replaced, and only one that holds nothing of the user's."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    try:
-        own = {files.MANIFEST, *Manifest.read(out).checksums}
-    except MatsearchError as error:
-        raise MatsearchError(f"{out} exists and is not a readable catalog: remove it, or give another --out") from error
-    if foreign := sorted(path.name for path in out.iterdir() if path.name not in own):
-        raise MatsearchError(f"{out} holds {foreign[0]}, which a build would delete: move it, or give another --out")
-
-
-@contextmanager
-def _replacing(out: Path) -> Iterator[Path]:
-    """A new folder that takes the place of `out` when whole. Writing over a mapped file would crash its readers."""
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{out.name}.", dir=out.parent) as aside:
-        new = Path(aside) / "new"
-        new.mkdir()
-        yield new
-        _check_replaceable(out)
-        if out.exists():
-            out.rename(Path(aside) / "old")
-        new.rename(out)
+def _encode(
+    chunks: Sequence[Path],
+    count: int,
+    parts: dict[str, Path],
+    recipe: Recipe,
+    base: Catalog | None,
+    fresh: Path,
+    work: Path,
+    device: str,
+    workers: Workers,
+) -> Recipe:
+    """Put the vectors' files into `parts` or `fresh`, and return the recipe with its centre."""
+    raw = encode_all(chunks, count, parts, device, workers)
+    if recipe.centred and recipe.centre is None:
+        recipe = replace(recipe, centre=raw.mean(axis=0).tolist())
+    recipe.write(fresh / files.RECIPE)
+    vectors = as_stored(raw, recipe.centre)
+    del raw
+    parts[files.VECTORS] = write_graph(vectors, base, work)
+    if recipe.encodes_formulas:
+        formulas = encode_all(chunks, count, parts, device, workers, formulas=True).astype(np.float16)
+        old = [base.array(files.FORMULA_VECTORS)] if base else []
+        np.save(fresh / files.FORMULA_VECTORS, np.concatenate([*old, formulas]))
+    return recipe

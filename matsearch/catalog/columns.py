@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
-from xxhash import xxh32_intdigest
 
 from matsearch.elements import ATOMIC_NUMBER
 
@@ -16,8 +15,9 @@ DTYPE = np.dtype(
     [
         ("light", "<u8"),  # a bit for each of the first 64 elements
         ("heavy", "<u8"),  # and for the rest
-        ("prototype", "<u4"),  # `prototype_code`
+        ("prototype", "<u4"),  # its code in the `prototype` table
         ("family", "u1"),
+        ("anion", "u1"),  # the atomic number of its main anion; 0 for an element or an intermetallic
         ("stability", "u1"),
         ("gap", "u1"),
         ("preferred", "?"),  # whether it is the entry that its formula means
@@ -33,12 +33,14 @@ def element_bits(symbols: Iterable[str]) -> tuple[np.uint64, np.uint64]:
     return np.uint64(light), np.uint64(heavy)
 
 
+def has_any(columns: Columns, symbols: Iterable[str]) -> NDArray[np.bool_]:
+    light, heavy = element_bits(symbols)
+    found: NDArray[np.bool_] = ((columns["light"] & light) != 0) | ((columns["heavy"] & heavy) != 0)
+    return found
+
+
 def count_among(columns: Columns, symbols: Iterable[str]) -> NDArray[np.uint8]:
     """How many of `symbols` each entry holds."""
     light, heavy = element_bits(symbols)
     counts: NDArray[np.uint8] = np.bitwise_count(columns["light"] & light) + np.bitwise_count(columns["heavy"] & heavy)
     return counts
-
-
-def prototype_code(prototype: str) -> int:
-    return xxh32_intdigest(prototype.encode())

@@ -1,7 +1,5 @@
 """The table of computed properties that goes with a set of structures. A build reads it; a catalog never holds it."""
 
-import csv
-import lzma
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,31 +16,32 @@ class Computed(NamedTuple):
     gap: float | None = None  # eV
 
 
-ID_COLUMN = "material_id"
+# The titles that each field's column may have, as `table.plain_name` gives them.
 COLUMNS = (
-    "e_above_hull_eV_per_atom",
-    "e_above_hull_floor_eV_per_atom",
-    "is_ground_state",
-    "experimentally_observed",
-    "band_gap_eV",
+    ("eabovehullevperatom", "eabovehull", "energyabovehull"),
+    ("eabovehullfloorevperatom",),
+    ("isgroundstate",),
+    ("experimentallyobserved", "observed"),
+    ("bandgapev", "bandgap"),
 )
+_FLAGS = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 def read_computed(path: Path) -> dict[str, Computed]:
-    """A CSV file, plain or .xz, by id. It needs `ID_COLUMN` and at least one of `COLUMNS`."""
-    try:
-        with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8-sig", newline="") as stream:
-            rows = csv.DictReader(stream)
-            if ID_COLUMN not in (rows.fieldnames or ()) or not set(COLUMNS) & set(rows.fieldnames or ()):
-                raise MatsearchError(
-                    f"{path} must be comma-separated, and its first line must name {ID_COLUMN} "
-                    f"and any of {', '.join(COLUMNS)}"
-                )
-            return {row[ID_COLUMN].strip(): Computed(*(_number(row.get(name)) for name in COLUMNS)) for row in rows}
-    except (OSError, ValueError, EOFError, lzma.LZMAError) as error:
-        raise MatsearchError(f"{path} cannot be read: {error}") from error
+    """By id, in lower case."""
+    from matsearch.inputs.numbers import read_numbers
+    from matsearch.inputs.table import ID_NAMES, read_table
 
-
-def _number(cell: str | None) -> float | None:
-    text = (cell or "").strip().lower()
-    return None if text in ("", "nan") else float({"true": "1", "false": "0"}.get(text, text))
+    table = read_table(path, ID_NAMES)
+    ids, places = table.column(*reversed(ID_NAMES)), [table.column(*names) for names in COLUMNS]
+    assert ids is not None
+    if all(place is None for place in places):
+        raise MatsearchError(f"{path} has none of the columns e_above_hull, band_gap and observed: add one")
+    for row in table.rows:
+        if fault := table.overflow(row):
+            raise MatsearchError(f"{path}: {fault}")
+        for place in places[2:4]:
+            if place is not None:
+                row.cells[place] = _FLAGS.get(row.cells[place].casefold(), row.cells[place])
+    values = [[None] * len(table.rows) if place is None else read_numbers(table, place) for place in places]
+    return {row.cells[ids].lower(): Computed(*known) for row, *known in zip(table.rows, *values, strict=True)}

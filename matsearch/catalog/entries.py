@@ -5,8 +5,8 @@ import re
 import sqlite3
 import zlib
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, SupportsInt
 
 from matsearch.composition import Composition, composition_key
 
@@ -32,6 +32,7 @@ CREATE TABLE polymorph (
 ) WITHOUT ROWID;
 CREATE TABLE description (block INTEGER PRIMARY KEY, zlib_json BLOB NOT NULL);
 CREATE VIRTUAL TABLE word USING fts5 (text, content = '', detail = none, columnsize = 0, tokenize = 'ascii');
+CREATE VIRTUAL TABLE vocabulary USING fts5vocab (word, row);
 """
 
 _SELECT = """
@@ -53,20 +54,24 @@ class Entry(NamedTuple):
 
     @property
     def composition(self) -> dict[str, float]:
-        amounts = _AMOUNT.findall(self.formula)
-        return {symbol: float(amount) if "." in amount else int(amount or 1) for symbol, amount in amounts}
+        return read_formula(self.formula)
+
+
+def read_formula(formula: str) -> dict[str, float]:
+    """A formula as the catalog writes it, which needs none of the care that a user's does."""
+    return {symbol: float(amount) if "." in amount else int(amount or 1) for symbol, amount in _AMOUNT.findall(formula)}
 
 
 class Entries:
     """Look-ups in the file."""
 
-    def __init__(self, path: Path) -> None:
-        address = f"{path.resolve().as_uri()}?mode=ro&immutable=1"
-        self._database = sqlite3.connect(address, uri=True, check_same_thread=False)
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._block = lru_cache(maxsize=8)(self._read_block)
 
-    def at(self, rows: Iterable[int]) -> list[Entry]:
+    def at(self, rows: Iterable[SupportsInt]) -> list[Entry]:
         """In the order of `rows`."""
-        wanted = json.dumps([int(row) for row in rows])
+        wanted = json.dumps(list(map(int, rows)))
         return self._select("JOIN json_each(?) AS wanted ON entry.row = wanted.value ORDER BY wanted.key", wanted)
 
     def with_id(self, name: str) -> Entry | None:
@@ -76,6 +81,29 @@ class Entries:
         """The entries of a composition, the one that its formula means first."""
         clause = "JOIN polymorph ON polymorph.row = entry.row WHERE composition = ? ORDER BY place"
         return self._select(clause, composition_key(composition))
+
+    def preferred(self, keys: Iterable[int]) -> list[tuple[int, int, str]]:
+        """Key, row and prototype of the entry that each composition's formula means, where there is one."""
+        query = """
+            SELECT composition, entry.row, name FROM json_each(?)
+            JOIN polymorph ON composition = value AND place = 0
+            JOIN entry ON entry.row = polymorph.row JOIN prototype ON prototype = code
+        """
+        return self._database.execute(query, [json.dumps(list(keys))]).fetchall()
+
+    def prototype_code(self, name: str) -> int | None:
+        found = self._database.execute("SELECT code FROM prototype WHERE name = ?", [name]).fetchone()
+        return found[0] if found else None
+
+    def whole_column(self, table: Literal["entry", "prototype"], name: str) -> list[Any]:
+        """A column of `SCHEMA`, in the order of rows or codes. One JSON array is thrice as fast as a cursor."""
+        query = f"SELECT json_group_array({name}) FROM (SELECT {name} FROM {table} ORDER BY rowid)"
+        values: list[Any] = json.loads(self._database.execute(query).fetchone()[0])
+        return values
+
+    def words(self) -> list[str]:
+        """Every word that finds something."""
+        return [term for (term,) in self._database.execute("SELECT term FROM vocabulary")]
 
     def with_word(self, word: str) -> list[int]:
         """The rows that a word finds."""
@@ -88,8 +116,11 @@ class Entries:
         from matsearch.describe.description import Description
 
         block, place = divmod(row, BLOCK)
+        return Description.from_list(json.loads(self._block(block)[place]))
+
+    def _read_block(self, block: int) -> list[bytes]:
         (packed,) = self._database.execute("SELECT zlib_json FROM description WHERE block = ?", [block]).fetchone()
-        return Description.from_list(json.loads(zlib.decompress(packed).split(b"\n")[place]))
+        return zlib.decompress(packed).split(b"\n")
 
     def _select(self, clause: str, value: str | int) -> list[Entry]:
         return list(map(Entry._make, self._database.execute(_SELECT + clause, [value])))

@@ -1,21 +1,31 @@
-"""A catalog's manifest: its format, its recipe, and a checksum for each file."""
+"""A catalog's manifest: its format, its recipe, and a checksum for each file.
+
+A file is stored under a name that holds its checksum and is never written again. So replacing the manifest, which is
+atomic, changes the whole catalog at once.
+"""
 
 import json
+import mmap
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
 
-from xxhash import xxh3_64, xxh3_64_hexdigest
+from xxhash import xxh3_64_hexdigest
 
 from matsearch.errors import CatalogError
+from matsearch.properties import DEFAULT_TEMPERATURE
 
 FORMAT = 1
 
 MANIFEST = "manifest.json"
 VECTORS = "vectors.usearch"
+FORMULA_VECTORS = "formulas.npy"
 ENTRIES = "entries.sqlite"
 COLUMNS = "columns.npy"
-GRID = "zt.npy"
+GRID = "grid.npy"
+MAP = "map.npy"
+REGIONS = "regions.json"
+ANNOTATIONS = "annotations.sqlite"
 # A models folder holds these, and a catalog carries a copy of them.
 RECIPE = "recipe.json"
 ENCODER = "encoder.onnx"
@@ -28,22 +38,27 @@ RANKER_FILES = (RANKER, MEASURED)
 
 @dataclass(frozen=True)
 class Recipe:
-    """How crystals become vectors."""
+    """How crystals become vectors and predictions."""
 
     name: str
     describer: str  # a key of `description.WRITERS`
     dimensions: int  # a vector is this many leading numbers of the encoder's mean hidden state
     max_tokens: int  # longer texts are encoded in pieces
-    centred: bool  # whether the catalog's mean is taken off: raw BERT vectors all point much the same way
+    centred: bool  # whether a mean is taken off each vector: raw BERT vectors all point much the same way
+    centre: list[float] | None = None  # that mean, of the first catalog built; a ranker is tied to it
+    temperature: float = DEFAULT_TEMPERATURE  # K, where a query gives none
+    binned: bool = False  # whether the ranker takes temperature in bins
+    encodes_formulas: bool = False  # whether it takes the encoded formula, which is then a second stored vector
 
     @classmethod
-    def read(cls, models: Path) -> Self:
-        if missing := [name for name in ENCODER_FILES if not (models / name).is_file()]:
-            raise CatalogError(f"{models} has no {missing[0]}: give a folder that matsearch-export wrote")
-        return cls(**json.loads((models / RECIPE).read_bytes()))
+    def read(cls, path: Path) -> Self:
+        try:
+            return cls(**json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise CatalogError(f"{path} is not a recipe: give a folder that matsearch-export wrote") from error
 
-    def write(self, models: Path) -> None:
-        (models / RECIPE).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+    def write(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
 
 
 @dataclass(frozen=True)
@@ -53,7 +68,6 @@ class Manifest:
     recipe: Recipe
     size: int
     families: list[str]  # what the numbers in the `family` column stand for, from 1
-    centre: list[float] | None  # what was taken off each vector, if the recipe is centred
     checksums: dict[str, str]
 
     @classmethod
@@ -63,9 +77,7 @@ class Manifest:
         try:
             fields = json.loads((folder / MANIFEST).read_bytes())
             if fields["format"] > FORMAT:
-                raise CatalogError(
-                    f"the catalog in {folder} has the newer format {fields['format']}: upgrade matsearch"
-                )
+                raise CatalogError(f"the catalog in {folder} has a newer format, {fields['format']}: upgrade matsearch")
             if fields.pop("checksum") != _fields_checksum(fields):
                 raise damaged(folder, MANIFEST)
             del fields["format"]
@@ -73,23 +85,28 @@ class Manifest:
         except (OSError, ValueError, KeyError, TypeError) as error:
             raise damaged(folder, MANIFEST) from error
 
-    def write(self, folder: Path) -> None:
+    def to_json(self) -> str:
         fields = {"format": FORMAT, **asdict(self)}
-        text = json.dumps({**fields, "checksum": _fields_checksum(fields)}, indent=1)
-        (folder / MANIFEST).write_text(text + "\n", encoding="utf-8")
+        return json.dumps({**fields, "checksum": _fields_checksum(fields)}, indent=1) + "\n"
+
+    def paths(self, folder: Path) -> dict[str, Path]:
+        """Where each file is stored."""
+        return {name: folder / name.replace(".", f"-{digest}.") for name, digest in self.checksums.items()}
 
 
 def _fields_checksum(fields: dict[str, Any]) -> str:
     return xxh3_64_hexdigest(json.dumps(fields, sort_keys=True).encode())
 
 
-def checksum(path: Path) -> str:
-    """XXH3 of a file. It guards against damage, not forgery, and is ten times as fast as SHA-256."""
-    digest, buffer = xxh3_64(), memoryview(bytearray(1 << 18))
-    with path.open("rb", buffering=0) as stream:
-        while count := stream.readinto(buffer):
-            digest.update(buffer[:count])
-    return digest.hexdigest()
+def mapped(path: Path) -> mmap.mmap:
+    """A file's bytes, which stay readable even if it is then deleted."""
+    with path.open("rb") as stream:
+        return mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+
+
+def checksum(content: mmap.mmap | bytes) -> str:
+    """XXH3. It guards against damage, not forgery, and is ten times as fast as SHA-256."""
+    return xxh3_64_hexdigest(content)
 
 
 def damaged(folder: Path, name: str) -> CatalogError:

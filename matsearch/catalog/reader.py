@@ -1,7 +1,12 @@
 """An open catalog. Each file is checked against the manifest when it is first needed."""
 
 import json
+import mmap
+import sqlite3
+import weakref
 from functools import cached_property
+from io import BytesIO
+from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,46 +16,78 @@ from numpy.typing import NDArray
 from matsearch.catalog import manifest as files
 from matsearch.catalog.columns import Columns
 from matsearch.catalog.entries import Entries
-from matsearch.catalog.manifest import Manifest, checksum, damaged
-from matsearch.composition import Composition, composition_key
+from matsearch.catalog.manifest import Manifest, checksum, damaged, mapped
+from matsearch.catalog.measurements import Measurements
 from matsearch.errors import CatalogError
 
 if TYPE_CHECKING:
+    from matsearch.catalog.annotations import Annotations
     from matsearch.catalog.vectors import Vectors
+    from matsearch.encode import Encoder
 
 BUNDLED = Path(__file__).parent / "bundled"
 
 
 class Catalog:
-    """The files of one catalog folder."""
+    """One version of a catalog folder. It holds every file open, so a later change of the folder does not reach it."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, device: str = "auto") -> None:
+        self.folder, self.device = folder, device
         self.manifest = Manifest.read(folder)
+        while missing := self._open_files():
+            # A writer may have replaced the catalog since the manifest was read.
+            before, self.manifest = self.manifest, Manifest.read(folder)
+            if self.manifest == before:
+                raise damaged(folder, missing)
 
-    def checked(self, name: str) -> Path:
-        """The path of a file that is known to be whole. A flipped bit in a mapped graph can crash the process."""
-        path = self.folder / name
-        if name not in self.manifest.checksums:
+    def _open_files(self) -> str | None:
+        """The name of a file that cannot be opened, if any."""
+        self._contents: dict[str, mmap.mmap] = {}
+        self._databases: dict[str, sqlite3.Connection] = {}
+        for name, path in self.manifest.paths(self.folder).items():
+            try:
+                self._contents[name] = mapped(path)
+                if path.suffix == ".sqlite":
+                    address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+                    self._databases[name] = sqlite3.connect(address, uri=True, check_same_thread=False)
+                    weakref.finalize(self, self._databases[name].close)
+            except (OSError, ValueError, sqlite3.Error):
+                return name
+        return None
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._contents
+
+    def checked(self, name: str) -> mmap.mmap:
+        """The bytes of a file, known to be whole. A flipped bit in a mapped graph can crash the process."""
+        if name not in self:
             raise CatalogError(f"the catalog in {self.folder} has no ranker: build it with models that include one")
-        try:
-            if checksum(path) != self.manifest.checksums[name]:
-                raise damaged(self.folder, name)
-        except OSError as error:
-            raise damaged(self.folder, name) from error
-        return path
+        if checksum(self._contents[name]) != self.manifest.checksums[name]:
+            raise damaged(self.folder, name)
+        return self._contents[name]
 
-    @property
-    def has_ranker(self) -> bool:
-        return files.RANKER in self.manifest.checksums
+    def array(self, name: str) -> NDArray[Any]:
+        """A `.npy` file, not copied. `np.load` would open it again by name."""
+        content = self.checked(name)
+        header = BytesIO(content[:4096])
+        np.lib.format.read_magic(header)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(header)
+        return np.frombuffer(content, dtype, prod(shape), header.tell()).reshape(shape)
+
+    def json(self, name: str) -> Any:
+        return json.loads(self.checked(name)[:])
+
+    def database(self, name: str) -> sqlite3.Connection:
+        self.checked(name)
+        return self._databases[name]
 
     @cached_property
     def entries(self) -> Entries:
-        return Entries(self.checked(files.ENTRIES))
+        return Entries(self.database(files.ENTRIES))
 
     @cached_property
     def columns(self) -> Columns:
-        return np.asarray(np.load(self.checked(files.COLUMNS), mmap_mode="r"))
+        return self.array(files.COLUMNS)
 
     @cached_property
     def vectors(self) -> "Vectors":
@@ -59,17 +96,24 @@ class Catalog:
         return Vectors(self.checked(files.VECTORS))
 
     @cached_property
-    def grid(self) -> NDArray[np.uint8]:
-        """See `matsearch.catalog.grid`."""
-        return np.asarray(np.load(self.checked(files.GRID), mmap_mode="r"))
+    def encoder(self) -> "Encoder":
+        from matsearch.encode import Encoder
 
-    def measured(self, composition: Composition) -> dict[str, Any] | None:
-        """The summary of the measured samples that a composition hosts."""
-        return self._measured.get(str(composition_key(composition)))
+        model, tokenizer = self.checked(files.ENCODER), self.checked(files.TOKENIZER)
+        return Encoder(model[:], tokenizer[:], self.manifest.recipe, self.device)
 
     @cached_property
-    def _measured(self) -> dict[str, dict[str, Any]]:
-        summaries: dict[str, dict[str, Any]] = {}
-        if self.has_ranker:
-            summaries = json.loads(self.checked(files.MEASURED).read_bytes())
-        return summaries
+    def measurements(self) -> Measurements:
+        return Measurements(self.json(files.MEASURED) if files.MEASURED in self else {}, self.entries, self.columns)
+
+    @property
+    def annotation_names(self) -> list[str]:
+        return self.annotations.names if self.annotations else []
+
+    @cached_property
+    def annotations(self) -> "Annotations | None":
+        if files.ANNOTATIONS not in self:
+            return None
+        from matsearch.catalog.annotations import Annotations
+
+        return Annotations(self.database(files.ANNOTATIONS))

@@ -1,6 +1,6 @@
 """The USearch file: a graph for nearest neighbours over float16 vectors, memory-mapped."""
 
-from pathlib import Path
+import mmap
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,17 +13,17 @@ SCAN_BLOCK = 1 << 16  # rows compared at a time, so that an exact search needs l
 class Vectors:
     """An index whose keys are rows 0, 1, 2, ..., added in that order."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, content: mmap.mmap) -> None:
+        self._content = content
         self._index: Index | None = None
         # The file opens with the shape of the vectors' bytes, then the vectors. `Index.vectors` would copy them all.
-        rows, width = np.fromfile(path, "<u4", 2).tolist()
-        self.matrix: NDArray[np.float16] = np.asarray(np.memmap(path, "<f2", "r", 8, (rows, width // 2)))
+        rows, width = np.frombuffer(content, "<u4", 2).tolist()
+        self.matrix: NDArray[np.float16] = np.frombuffer(content, "<f2", rows * width // 2, 8).reshape(rows, -1)
 
     def nearest(self, vector: NDArray[np.float32], count: int) -> NDArray[np.intp]:
         """About the nearest `count` rows by cosine, from the graph. It may give fewer."""
         if self._index is None:
-            self._index = Index.restore(str(self._path), view=True)
+            self._index = Index.restore(memoryview(self._content), view=True)
         self._index.expansion_search = max(MIN_EXPANSION, count)
         return np.asarray(self._index.search(vector, count, threads=1).keys, np.intp)
 

@@ -9,6 +9,7 @@ import re
 import stat
 from dataclasses import dataclass
 from importlib import import_module
+from io import BytesIO, TextIOWrapper
 from pathlib import Path, PurePath
 from typing import TYPE_CHECKING
 
@@ -42,7 +43,7 @@ class StructureFile:
 def looks_like_structure_file(text: str) -> bool:
     """Whether a query is the name of a structure file. The disk is not consulted."""
     path = PurePath(text.strip())
-    return _reader_for(path) is not None or path.suffix.lower() in _ARCHIVE_SUFFIXES
+    return reader_for(path) is not None or path.suffix.lower() in _ARCHIVE_SUFFIXES
 
 
 def read_structure(path: Path) -> StructureFile:
@@ -55,7 +56,8 @@ def read_structure(path: Path) -> StructureFile:
         raise MatsearchError(f"{path}: {error}") from error
 
 
-def _reader_for(path: PurePath) -> str | None:
+def reader_for(path: PurePath) -> str | None:
+    """The module that reads a file of this name."""
     by_name = "poscar" if re.search("poscar|contcar", path.name, re.IGNORECASE) else None
     return _READER_BY_SUFFIX.get(path.suffix.lower(), by_name)
 
@@ -65,14 +67,20 @@ def _read(path: Path) -> StructureFile:
     if not stat.S_ISREG(status.st_mode):
         kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or device"
         raise MatsearchError(f"this is {kind}: name a structure file")
-    if status.st_size > MAX_FILE_BYTES:
+    with path.open("rb") as stream:
+        return parse_structure(path, stream.read(MAX_FILE_BYTES + 1))
+
+
+def parse_structure(path: PurePath, content: bytes) -> StructureFile:
+    """The content of a file, whose name tells the format."""
+    if len(content) > MAX_FILE_BYTES:
         raise MatsearchError(f"the file is over the limit of {MAX_FILE_BYTES // 10**6} MB: save one structure alone")
     if path.suffix.lower() in _ARCHIVE_SUFFIXES:
         raise MatsearchError("the file is compressed: unpack it first")
-    reader = _reader_for(path)
+    reader = reader_for(path)
     if reader is None:
         raise MatsearchError("the name does not tell the format: end it in .cif, .vasp, .extxyz or .json")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
+    text = TextIOWrapper(BytesIO(content), encoding="utf-8-sig", errors="replace").read()
     if not text.strip():
         raise MatsearchError("the file is empty: save the structure again")
     if "\0" in text:

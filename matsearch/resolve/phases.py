@@ -5,7 +5,6 @@ from math import inf
 from typing import NamedTuple
 
 from matsearch.catalog.computed import Computed
-from matsearch.describe.facts import Facts
 
 NEAR_HULL = 0.03  # eV/atom: about DFT's error between polymorphs
 
@@ -44,7 +43,9 @@ class Phase(NamedTuple):
     """One crystal of a composition."""
 
     row: int
-    facts: Facts
+    formula: str
+    structure_type: str | None
+    spacegroup_number: int
     computed: Computed
 
     @property
@@ -62,9 +63,9 @@ def order_phases(phases: Sequence[Phase]) -> list[Phase]:
     Among observed phases of the same energy, one with a common name goes first.
     """
     by_energy = sorted(phases, key=lambda phase: (not phase.computed.ground_state, phase.energy, phase.row))
-    familiar = FAMILIAR.get(by_energy[0].facts.formula)
-    known = [p for p in by_energy if familiar and familiar in (p.facts.structure_type, p.facts.spacegroup_number)]
+    familiar = FAMILIAR.get(by_energy[0].formula)
+    known = [p for p in by_energy if familiar and familiar in (p.structure_type, p.spacegroup_number)]
     observed = [p for p in by_energy if p.computed.observed and p.energy <= by_energy[0].energy + NEAR_HULL]
-    named = [p for p in observed if p.facts.structure_type and p.energy <= observed[0].energy + SAME_ENERGY]
+    named = [p for p in observed if p.structure_type and p.energy <= observed[0].energy + SAME_ENERGY]
     first = (known + named + observed + by_energy)[0]
     return [first, *(phase for phase in by_energy if phase is not first)]

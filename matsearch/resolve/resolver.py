@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from matsearch.catalog.columns import STABILITY
 from matsearch.catalog.entries import Entry
-from matsearch.catalog.manifest import ENCODER, TOKENIZER
+from matsearch.catalog.measurements import Measured
 from matsearch.catalog.reader import Catalog
 from matsearch.composition import format_formula, is_whole, reduced
 from matsearch.errors import MatsearchError, QueryError
@@ -22,7 +22,6 @@ from matsearch.inputs.formula import parse_formula
 if TYPE_CHECKING:
     from matsearch.crystal import Crystal
     from matsearch.describe.description import Description
-    from matsearch.encode import Encoder
     from matsearch.resolve.relatives import Relatives
 
 Match = Literal["exact", "host", "analogue", "none"]
@@ -50,13 +49,20 @@ class Resolved:
         assert self.entry
         return self.entry.composition
 
+    @property
+    def prototype(self) -> str:
+        if self.own:
+            return self.own.facts.prototype
+        assert self.entry
+        return self.entry.prototype
+
 
 class Resolver:
     """Resolves queries in one catalog."""
 
-    def __init__(self, catalog: Catalog, device: str = "auto") -> None:
+    def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._device = device
+        self._encoded = lru_cache(maxsize=1024)(self._encode)  # a doping series borrows one structure again and again
 
     def resolve(self, query: str | PathLike[str] | Any, spacegroup: str | int | None = None) -> Resolved:
         """`query` is a formula, an id, a structure file or a pymatgen structure."""
@@ -67,9 +73,14 @@ class Resolver:
             return self._crystal(format_formula(reduced(crystal.composition)), crystal, ())
         text = str(query)
         database_id = _DATABASE_ID.fullmatch(text.strip())
-        if isinstance(query, PathLike) or (looks_like_structure_file(text) and not self._entry(text)):
+        if isinstance(query, PathLike) or (
+            looks_like_structure_file(text) and (_is_file(text) or not self._entry(text))
+        ):
             return self._file(text)
-        if entry := self._entry("-".join(database_id.groups()) if database_id else text):
+        entry = self._entry(text) or (self._entry("-".join(database_id.groups())) if database_id else None)
+        if entry and (
+            spacegroup is None or database_id or entry.formula != text.strip()
+        ):  # a file named for its formula
             return Resolved(text, entry.composition, "exact", entry)
         if database_id:
             raise MatsearchError(f"{text.strip()} is not in this catalog: give its formula or its structure file")
@@ -93,15 +104,14 @@ class Resolver:
         else:
             relative = None
         if usual and relative is None:
-            return Resolved(text, composition, "exact", *self._pick(composition, polymorphs, spacegroup))
+            entry, notes = _pick(composition, polymorphs, spacegroup)
+            return Resolved(text, composition, "exact", entry, None, notes)
         if relative is None:
             raise QueryError(
                 f"the catalog holds neither {format_formula(composition)} nor a near relative: give a structure file",
                 composition,
             )
-        entry, _, notes = self._pick(
-            composition, self._catalog.entries.polymorphs(relative.entry.composition), spacegroup
-        )
+        entry, notes = _pick(composition, self._catalog.entries.polymorphs(relative.entry.composition), spacegroup)
         source = f"{entry.formula} ({entry.id})"
         if relative.swap is None:
             return Resolved(
@@ -117,15 +127,25 @@ class Resolver:
         assert resolved.entry
         return self._catalog.entries.description(resolved.entry.row)
 
+    def measured(self, resolved: Resolved) -> Measured | None:
+        """The samples that its crystal hosts."""
+        if resolved.own:
+            return self._catalog.measurements.of_crystal(resolved.host, resolved.prototype)
+        assert resolved.entry
+        return self._catalog.measurements.by_row.get(resolved.entry.row)
+
     def vector(self, resolved: Resolved) -> NDArray[np.float32]:
         """From the disk if the catalog holds the crystal, else from the encoder."""
         if resolved.own:
-            from matsearch.encode import as_stored
-
-            stored = as_stored(self._encoder.encode([resolved.own.text]), self._catalog.manifest.centre)
-            return np.asarray(stored[0], np.float32)
+            return self._encoded(resolved.own.text)
         assert resolved.entry
         return np.asarray(self._catalog.vectors.matrix[resolved.entry.row], np.float32)
+
+    def _encode(self, text: str) -> NDArray[np.float32]:
+        from matsearch.encode import as_stored
+
+        stored = as_stored(self._catalog.encoder.encode([text]), self._catalog.manifest.recipe.centre)
+        return np.asarray(stored[0], np.float32)
 
     def _entry(self, name: str) -> Entry | None:
         return self._catalog.entries.with_id(name.strip()) if name.isprintable() else None
@@ -136,25 +156,6 @@ class Resolver:
     def _is_alloy(self, composition: dict[str, float], entry: Entry) -> bool:
         """Whether Bi0.5Sb1.5Te3 merely happens to have the composition of an ordered model, BiSb3Te6."""
         return not is_whole(composition) and bool(self._catalog.columns["alloy_model"][entry.row])
-
-    def _pick(
-        self, composition: dict[str, float], polymorphs: list[Entry], spacegroup: str | int | None
-    ) -> tuple[Entry, None, tuple[str, ...]]:
-        """The polymorph that was asked for, or the usual one with a note of the others."""
-        if spacegroup is not None:
-            wanted = _plain(spacegroup)
-            for entry in polymorphs:
-                if wanted in (_plain(entry.spacegroup), str(entry.spacegroup_number)):
-                    return entry, None, ()
-            raise QueryError(
-                f"{polymorphs[0].formula} has no entry in space group {spacegroup}: "
-                f"choose from {_space_groups(polymorphs, len(polymorphs))}",
-                composition,
-            )
-        first, *others = polymorphs
-        others = [entry for entry in others if entry.spacegroup != first.spacegroup]
-        listed = _space_groups(others, SHOWN_SPACE_GROUPS)
-        return first, None, (f"Other polymorphs, for --spacegroup: {listed}.",) if others else ()
 
     def _borrow(self, entry: Entry, swap: tuple[str, str]) -> "Description":
         return self._catalog.entries.description(entry.row).with_swap(*swap)
@@ -171,13 +172,16 @@ class Resolver:
 
         own = describe(crystal, self._catalog.manifest.recipe.describer)
         unit = own.facts.composition
-        twins = [each for each in self._catalog.entries.polymorphs(unit) if each.prototype == own.facts.prototype]
+        host = None if is_whole(unit) else self._relatives.nearest(unit)
+        held = host.entry.composition if host and host.swap is None else unit
+        twins = [each for each in self._catalog.entries.polymorphs(held) if each.prototype == own.facts.prototype]
         # One label can hide unlike crystals, such as a half-Heusler with another atom on the eightfold site.
         for twin in twins:
             if own.facts.same_bonding(self._catalog.entries.description(twin.row).facts):
-                return Resolved(
-                    text, unit, "exact", twin, None, (*notes, f"The catalog holds this crystal as {twin.id}.")
-                )
+                if held is unit:
+                    return Resolved(text, unit, "exact", twin, None, (*notes, f"The catalog holds it as {twin.id}."))
+                note = f"The catalog holds its host, {twin.formula}, as {twin.id}."
+                return Resolved(text, unit, "host", twin, None, (*notes, note))
         return Resolved(text, unit, "none", None, own, notes)
 
     @cached_property
@@ -186,12 +190,25 @@ class Resolver:
 
         return Relatives(self._catalog)
 
-    @cached_property
-    def _encoder(self) -> "Encoder":
-        from matsearch.encode import Encoder
 
-        catalog = self._catalog
-        return Encoder(catalog.checked(ENCODER), catalog.checked(TOKENIZER), catalog.manifest.recipe, self._device)
+def _pick(
+    composition: dict[str, float], polymorphs: list[Entry], spacegroup: str | int | None
+) -> tuple[Entry, tuple[str, ...]]:
+    """The polymorph that was asked for, or the usual one with a note of the others."""
+    if spacegroup is not None:
+        wanted = _plain(spacegroup)
+        for entry in polymorphs:
+            if wanted in (_plain(entry.spacegroup), str(entry.spacegroup_number)):
+                return entry, ()
+        raise QueryError(
+            f"{polymorphs[0].formula} has no entry in space group {spacegroup}: "
+            f"choose from {_space_groups(polymorphs, len(polymorphs))}",
+            composition,
+        )
+    first, *others = polymorphs
+    others = [entry for entry in others if entry.spacegroup != first.spacegroup]
+    listed = _space_groups(others, SHOWN_SPACE_GROUPS)
+    return first, (f"Other polymorphs, for --spacegroup: {listed}.",) if others else ()
 
 
 def _plain(spacegroup: str | int) -> str:

@@ -12,7 +12,7 @@ from optimum.exporters.onnx import onnx_export_from_model
 from tokenizers import Tokenizer
 from transformers import AutoModel, AutoTokenizer, PreTrainedModel
 
-from matsearch.catalog.manifest import ENCODER, ENCODER_FILES, RANKER_FILES, TOKENIZER, Recipe
+from matsearch.catalog.manifest import ENCODER, ENCODER_FILES, RANKER_FILES, RECIPE, TOKENIZER, Recipe
 from matsearch.encode import Encoder
 from matsearch.errors import MatsearchError
 
@@ -45,9 +45,11 @@ def export_encoder(
         onnx_export_from_model(model.eval(), folder, task="feature-extraction", do_validation=False)
         (folder / "model.onnx").rename(folder / ENCODER)
         tokenizer.save(str(folder / TOKENIZER), pretty=False)
-        recipe.write(folder)
+        recipe.write(folder / RECIPE)
 
-        cosine = _least_cosine(model, Encoder(folder / ENCODER, folder / TOKENIZER, recipe), texts)
+        cosine = _least_cosine(
+            model, Encoder((folder / ENCODER).read_bytes(), (folder / TOKENIZER).read_bytes(), recipe), texts
+        )
         if not cosine >= MIN_COSINE:
             raise MatsearchError(f"the ONNX encoder drifts from PyTorch (cosine {cosine:.6f}), so nothing was written")
         out.mkdir(parents=True, exist_ok=True)

@@ -25,7 +25,7 @@ CHECKED_TEXTS = 300
 def train_encoder(work: Path, data: Path, out: Path, steps: int = STEPS) -> float:
     """Train on the descriptions in `work`, and return the least cosine between the ONNX model and PyTorch's."""
     torch.manual_seed(0)
-    ids, descriptions = zip(*read_described(work), strict=True)
+    ids, descriptions, _ = zip(*read_described(work), strict=True)
     facts, texts = [each.facts for each in descriptions], [each.text for each in descriptions]
     calculated = read_calculated(data, ids, [each.composition for each in facts])
     usable = np.array([(RADIOACTIVE | NOBLE_GASES).isdisjoint(each.composition) for each in facts])

@@ -64,6 +64,17 @@ class Features(nn.Module):
         parts = [torch.stack(single, dim=1), mean, spread, contrast, self.gaps[batch["gap"]], batch["vector"]]
         return torch.cat(parts, dim=1)
 
+    def of_crystal(self, width: int) -> Tensor:
+        """1 for the features that tell one crystal from another, and 0 for doping and temperature."""
+        size = self.properties.shape[1]
+        mask = torch.ones(width)
+        mask[1:5] = mask[6:8] = mask[8 + 2 * size : 8 + 3 * size] = 0
+        return mask
+
+    def of_gap(self, width: int) -> Tensor:
+        start = 8 + 3 * self.properties.shape[1]
+        return (torch.arange(width) >= start) & (torch.arange(width) < start + self.gaps.shape[1])
+
 
 def _entropy(shares: Tensor) -> Tensor:
     return -(shares * (shares + 1e-9).log()).sum(dim=1)

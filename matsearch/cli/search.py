@@ -1,0 +1,42 @@
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from matsearch.cli import options
+
+if TYPE_CHECKING:
+    from matsearch.engine import Engine
+    from matsearch.results.answers import Listing
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@options.top(15)
+@click.option("--rank", type=options.choice("match", "zt"), help="The order. [default: match; zt with no words]")
+@options.conditions
+@options.filters
+@options.engine_and_form
+def search(engine: "Engine", form: str | None, words: tuple[str, ...], **settings: Any) -> int:
+    """Find materials by words, or screen the whole catalog.
+
+    WORDS name elements, anions, families, shapes and forms, and a material must have them all. Each is shown at its
+    best doping, as its better carrier type.
+
+    \b
+    Examples:
+      matsearch search "layered bismuth telluride"
+      matsearch search --exclude Pb,Te,Cd --stable --rank zt
+    """
+    from matsearch.cli.output import write
+    from matsearch.results.forms import list_columns
+
+    def view(answers: Iterator["Listing"]) -> None:
+        from matsearch.cli.views.lists import show_listing
+
+        for answer in answers:
+            show_listing(answer)
+
+    answer = engine.search(" ".join(words), **settings)
+    return write([answer], form, view, partial(list_columns, engine.catalog.annotation_names))

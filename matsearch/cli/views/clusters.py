@@ -1,0 +1,102 @@
+"""The terminal map, and clusters."""
+
+from math import ceil
+from string import ascii_uppercase
+
+import numpy as np
+from rich.text import Text
+
+from matsearch.cli.views import terminal
+from matsearch.cli.views.lists import conditions, show_hits
+from matsearch.cli.views.terminal import Cell, console, marks, say, show_table
+from matsearch.explore.atlas import Map
+from matsearch.explore.clusters import ZT_STEP, ZT_STEPS
+from matsearch.results.answers import Exploration
+
+MAP_HEIGHT = 22
+# From this zT up, a cell of the map is drawn so.
+SHADES = ((0, "·", "bright_black"), (0.15, "░", "blue"), (0.35, "▒", "cyan"), (0.6, "▓", "yellow"), (0.9, "█", "red"))
+BARS = " ▁▂▃▄▅▆▇█"
+
+
+def show_overview(answer: Exploration, points: Map) -> None:
+    if not answer.results:
+        return
+    assert answer.results[0].predicted
+    say(conditions(answer.results[0].predicted, f"{answer.type} type" if answer.type else "the better type") + ":")
+    _draw(answer, points)
+    rows: list[list[Cell]] = [
+        [
+            Text(ascii_uppercase[place : place + 1], "bold"),
+            cluster.name,
+            f"{cluster.size:,}",
+            str(cluster.measured),
+            terminal.zt(cluster.median_zt),
+            f"{cluster.promise:.2f}",
+            Text(hit.formula) + marks(hit, hit.predicted),
+            Text(terminal.zt(hit.predicted.zt) if hit.predicted else "", "bold"),
+        ]
+        for place, (cluster, hit) in enumerate(zip(answer.clusters, answer.results, strict=False))
+    ]
+    show_table(["", "~cluster", ">size", ">meas-\nured", ">median\nzT", ">promise", "~best\nunmeasured", ">zT"], rows)
+    say(
+        f"Promise is the zT that 90% intervals support, less where there are samples. {terminal.EXTRAPOLATED_MARK} is "
+        f"extrapolated. Next: matsearch explore --cluster '{answer.clusters[0].name}'",
+        "dim",
+    )
+
+
+def _draw(answer: Exploration, points: Map) -> None:
+    """Each cell shows the mean zT of the listed crystals in it."""
+    width = min(console().width, terminal.PROSE_WIDTH)
+
+    def cells(x: "np.typing.ArrayLike", y: "np.typing.ArrayLike") -> np.typing.NDArray[np.intp]:
+        return (np.rint((1 - np.asarray(y)) * (MAP_HEIGHT - 1)) * width + np.rint(np.asarray(x) * (width - 1))).astype(
+            np.intp
+        )
+
+    where = cells(points.x[points.listed], points.y[points.listed])
+    counts = np.bincount(where, minlength=MAP_HEIGHT * width)
+    means = np.bincount(where, points.zt[points.listed], len(counts)) / np.maximum(counts, 1)
+    shades = np.searchsorted([least for least, *_ in SHADES], means, side="right") - 1
+    drawn = [SHADES[shade][1:] if count else (" ", "") for shade, count in zip(shades, counts, strict=True)]
+    for letter, cluster in zip(ascii_uppercase, answer.clusters, strict=False):
+        place = int(cells(*cluster.position))
+        while drawn[place][0].isalpha():
+            place = (place + 1) % len(drawn)
+        drawn[place] = letter, "bold reverse"
+
+    from itertools import groupby
+
+    page = Text()
+    for start in range(0, len(drawn), width):
+        for (symbol, style), run in groupby(drawn[start : start + width]):
+            page.append(symbol * len(list(run)), style)
+        page.append("\n")
+    page.append("mean zT from", "dim")
+    for least, symbol, style in SHADES:
+        page.append(f"  {symbol}", style).append(f" {least:g}", "dim")
+    console().print(page.append("\n"), soft_wrap=True)
+
+
+def show_cluster(answer: Exploration) -> None:
+    if not answer.results:
+        return
+    (cluster,), predicted = answer.clusters, answer.results[0].predicted
+    assert predicted
+    counts = f": {cluster.size:,} materials, {cluster.measured:,} of them measured"
+    say(Text(cluster.name, "bold") + Text(counts))
+    say(conditions(predicted, f"{answer.type} type" if answer.type else "the better type") + ":")
+    rows: list[list[Cell]] = [
+        [group.name, f"{group.size:,}", str(group.measured), terminal.zt(group.median_zt), _bars(group.histogram)]
+        for group in cluster.groups
+    ]
+    scale = "".join(f"{step * ZT_STEP:<10g}" for step in range(0, ZT_STEPS, 5))
+    show_table(["group", ">size", ">measured", ">median\nzT", f"share by zT\n{scale.rstrip()}"], rows)
+    console().line()
+    show_hits(answer.results)
+
+
+def _bars(histogram: list[int]) -> Text:
+    """Any member at all shows, so that the thin tail of good ones is not lost."""
+    return Text("".join(2 * BARS[ceil(count / max(histogram) * (len(BARS) - 1))] for count in histogram), "cyan")

@@ -1,0 +1,103 @@
+"""Lists of materials."""
+
+from collections.abc import Iterable, Sequence
+from textwrap import fill
+
+from rich.text import Text
+
+from matsearch.cli.views import terminal
+from matsearch.cli.views.queries import show_measured, show_query
+from matsearch.cli.views.terminal import PROPERTY_HEADS, Cell, console, linked_id, marks, number, say, show_table
+from matsearch.properties import PROPERTIES
+from matsearch.results.answers import Listing, Similar
+from matsearch.results.records import Explanation, Hit, Predicted
+
+WIDE = 110  # columns from which a terminal has room for intervals and measured peaks
+
+
+def show_similar(answers: Iterable[Similar]) -> None:
+    for place, answer in enumerate(answers):
+        console().line(bool(place))
+        query = answer.query
+        show_query(query)
+        if query.predicted:
+            show_measured(query.measured)
+            say(f"{conditions(query.predicted, f'{query.predicted.type} type')}:")
+        if answer.results:
+            own = ["", Text(query.formula) + marks(query, query.predicted), "(query)", "", ""]
+            own += [*_predicted_cells(query.predicted, query), ""] if query.predicted else [""]
+            show_hits(answer.results, own)
+
+
+def show_listing(answer: Listing) -> None:
+    if not answer.results:
+        return
+    if predicted := answer.results[0].predicted:
+        say(f"{conditions(predicted, 'n type where S is negative')}:")
+    show_hits(answer.results)
+
+
+def conditions(predicted: Predicted, carrier: str) -> str:
+    doping = "each at its best doping" if predicted.doping == "best" else "each as its formula stands"
+    return f"Predicted at {predicted.temperature:g} K, {carrier}, {doping}"
+
+
+def show_hits(hits: Sequence[Hit], query: list[Cell] | None = None) -> None:
+    first = hits[0]
+    score = None if first.similarity is None else "similarity" if first.relevance is None else "relevance"
+    heads = [">#", "~formula", "id", "~family", "space\ngroup"]
+    heads += [*PROPERTY_HEADS, *[">zT\n90%", ">peak\nmeas."] * _wide(first.predicted)] if first.predicted else []
+    heads += [f">{score[:3]}." for score in [score] if score] + [f"~{name}" for name in first.annotations]
+    rows = [
+        [
+            str(hit.rank),
+            Text(hit.formula) + marks(hit, hit.predicted),
+            linked_id(hit),
+            hit.family or "–",
+            hit.spacegroup,
+            *(_predicted_cells(hit.predicted, hit) if hit.predicted else ()),
+            *([f"{getattr(hit, score):.2f}"] if score else ()),
+            *(
+                "" if cell is None else f"{cell:g}" if isinstance(cell, float) else cell
+                for cell in hit.annotations.values()
+            ),
+        ]
+        for hit in hits
+    ]
+    own = [query + [""] * len(first.annotations)] if query else []
+    below = [None] * len(own) + [hit.explanation and _explanation(hit.explanation) for hit in hits]
+    show_table(heads, own + rows, below)
+    if first.predicted:
+        show_legend([hit.predicted for hit in hits if hit.predicted and not hit.measured])
+
+
+def show_legend(unmeasured: Sequence[Predicted] = ()) -> None:
+    legend = f"{terminal.MEASURED_MARK} has measured samples. {terminal.EXTRAPOLATED_MARK} is extrapolated. PF is in µW/cm/K²."
+    if unmeasured and unmeasured[0].interval and not _wide(unmeasured[0]):
+        best = max(unmeasured, key=lambda each: each.zt)
+        legend += f" Unmeasured hosts are uncertain: zT {terminal.zt(best.zt)} means {terminal.span(best, 'zt')} (90%)."
+    say(legend, "dim")
+
+
+def _wide(predicted: Predicted | None) -> bool:
+    return bool(predicted and predicted.interval) and WIDE <= console().width < terminal.UNBOUNDED
+
+
+def _predicted_cells(predicted: Predicted, material: "Hit | terminal.Material") -> list[Cell]:
+    cells = terminal.property_cells(predicted)
+    if _wide(predicted):
+        cells += [
+            terminal.span(predicted, "zt"),
+            Text(number(material.measured.peak_zt) if material.measured else "", "green"),
+        ]
+    return cells
+
+
+def _explanation(explanation: Explanation) -> Text:
+    lines = ["shares " + ("; ".join(", ".join(each) for each in explanation.shared.values() if each) or "little")]
+    if differences := explanation.differences:
+        lines.append("differs " + ", ".join(f"{each.symbol} {differences[each.name]:+.0%}" for each in PROPERTIES))
+    width = min(console().width, terminal.PROSE_WIDTH)
+    return Text(
+        "\n".join(fill(line, width, initial_indent=" " * 5, subsequent_indent=" " * 7) for line in lines), "dim"
+    )

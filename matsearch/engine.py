@@ -1,0 +1,177 @@
+"""The Python API. Each command of the CLI is one method here."""
+
+import os
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matsearch import __version__
+from matsearch.catalog.manifest import FORMAT
+from matsearch.catalog.reader import BUNDLED, Catalog
+from matsearch.jobs.stages import Stages, check_choice, check_count
+from matsearch.recall.filters import Filters
+from matsearch.results.answers import (
+    Described,
+    Exploration,
+    Info,
+    Listing,
+    Prediction,
+    Predictions,
+    Similar,
+)
+from matsearch.results.materials import query_record
+from matsearch.runtime import DEVICES
+
+if TYPE_CHECKING:
+    from matsearch.explore.atlas import Map
+    from matsearch.inputs.pymatgen_json import PymatgenStructure
+    from matsearch.jobs.screen import Screen
+
+    Subject = str | PathLike[str] | PymatgenStructure
+
+CATALOG_VARIABLE = "MATSEARCH_CATALOG"
+NO_FILTERS = Filters()
+
+
+class Engine:
+    """Answers queries from one catalog. Keep it: what it loads for the first query serves the rest.
+
+    A query is a formula, a catalog id, a structure file or a pymatgen structure. Temperatures are in K, and `type` is
+    "n" or "p". Every failure is a `MatsearchError`.
+    """
+
+    def __init__(self, catalog: str | PathLike[str] | None = None, device: str = "auto") -> None:
+        check_choice("--device", device, DEVICES)
+        self.catalog = Catalog(Path(catalog or os.environ.get(CATALOG_VARIABLE) or BUNDLED).expanduser(), device)
+        self._stages = Stages(self.catalog)
+
+    def similar(
+        self,
+        query: "Subject",
+        *,
+        top: int = 15,
+        recall: int = 100,
+        rank: str = "relevance",
+        temperature: float | None = None,
+        type: str | None = None,
+        spacegroup: str | int | None = None,
+        filters: Filters = NO_FILTERS,
+        different_prototype: bool = False,
+        explain: bool = False,
+    ) -> Similar:
+        """Recall the `recall` nearest crystals, and list the `top` of them by relevance, similarity or zt."""
+        from matsearch.jobs.similar import RANKS, Funnel
+
+        stages = self._stages
+        check_count("--top", top)
+        check_count("--recall", recall)
+        check_choice("--rank", rank, RANKS)
+        conditions = stages.temperature(temperature), stages.carrier(type)
+        funnel = Funnel(stages, top, recall, rank, *conditions, filters, different_prototype, explain)
+        return funnel.run(stages.resolver.resolve(query, spacegroup))
+
+    def predict(
+        self,
+        query: "Subject",
+        *,
+        temperature: float | Iterable[float] | None = None,
+        type: str | None = None,
+        spacegroup: str | int | None = None,
+    ) -> Prediction:
+        """The five properties as the formula stands, and the best zT of its host, at one temperature or several."""
+        from matsearch.jobs.predict import predict
+
+        stages = self._stages
+        temperatures, carrier = stages.temperatures(temperature), stages.carrier(type)
+        return predict(stages, [stages.resolver.resolve(query, spacegroup)], [temperatures], carrier)[0]
+
+    def predict_table(
+        self,
+        table: str | PathLike[str],
+        *,
+        temperature: float | Iterable[float] | None = None,
+        type: str | None = None,
+        spacegroup: str | int | None = None,
+    ) -> Predictions:
+        """An answer or a `Failure` for each row of a file. `temperature` and `type` serve the rows that give none."""
+        from matsearch.inputs.samples import read_samples
+        from matsearch.jobs.predict import predict_samples
+
+        stages = self._stages
+        temperatures, carrier = stages.temperatures(temperature), stages.carrier(type)
+        return Predictions(predict_samples(stages, read_samples(Path(table)), temperatures, carrier, spacegroup))
+
+    def search(
+        self,
+        words: str = "",
+        *,
+        top: int = 15,
+        rank: str | None = None,
+        temperature: float | None = None,
+        type: str | None = None,
+        filters: Filters = NO_FILTERS,
+    ) -> Listing:
+        """Materials whose descriptions have all `words`, by match or by zt. No words screen the catalog, by zt."""
+        from matsearch.jobs.search import RANKS, search
+
+        rank = rank or ("match" if words.strip() else "zt")
+        check_count("--top", top)
+        check_choice("--rank", rank, RANKS)
+        return search(self._screen(temperature, type), words, top, rank, filters)
+
+    def explore(
+        self,
+        cluster: str | None = None,
+        *,
+        top: int = 15,
+        unmeasured: bool = False,
+        temperature: float | None = None,
+        type: str | None = None,
+        filters: Filters = NO_FILTERS,
+    ) -> Exploration:
+        """The `top` clusters by promise, each with its best member; or one cluster, with its `top` members by zT."""
+        from matsearch.jobs.explore import explore
+
+        check_count("--top", top)
+        return explore(self._screen(temperature, type), cluster, top, unmeasured, filters)
+
+    def describe(self, query: "Subject", *, spacegroup: str | int | None = None) -> Described:
+        """The prose that the encoder reads."""
+        resolver = self._stages.resolver
+        resolved = resolver.resolve(query, spacegroup)
+        return Described(query_record(self.catalog, resolver, resolved), resolver.description(resolved).text)
+
+    def map(self, *, temperature: float | None = None, type: str | None = None) -> "Map":
+        """Each entry's place on the UMAP of the catalog, with its zT."""
+        from matsearch.jobs.explore import whole_map
+
+        return whole_map(self._screen(temperature, type))
+
+    def write_page(self, path: str | PathLike[str], *shown: Similar | Exploration) -> None:
+        """One HTML file with the whole catalog's map, and the results of `shown` marked on it."""
+        from matsearch.explore.page import write_page
+
+        first = next((each for each in shown if isinstance(each, Exploration)), None)
+        predicted = next((each.query.predicted for each in shown if isinstance(each, Similar)), None)
+        temperature = first.temperature if first else predicted.temperature if predicted else None
+        write_page(Path(path), self._screen(temperature, first.type if first else None), shown)
+
+    def info(self) -> Info:
+        manifest, stages = self.catalog.manifest, self._stages
+        catalog = {
+            "path": str(self.catalog.folder.absolute()),
+            "size": manifest.size,
+            "recipe": manifest.recipe.name,
+            "format": FORMAT,
+            "measured_hosts": len(self.catalog.measurements.by_row),
+        }
+        for name in manifest.checksums:
+            self.catalog.checked(name)
+        model = stages.predictor.ranker if stages.can_predict else self.catalog.encoder
+        return Info(__version__, catalog, model.providers)
+
+    def _screen(self, temperature: float | None, carrier: str | None) -> "Screen":
+        from matsearch.jobs.screen import Screen
+
+        return Screen(self._stages, self._stages.temperature(temperature), self._stages.carrier(carrier))

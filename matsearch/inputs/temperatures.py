@@ -1,0 +1,48 @@
+"""Temperatures as people type them: `600`, `600 K`, `327 °C`, `RT`, `300:900:100`."""
+
+import re
+from functools import lru_cache
+
+from matsearch.errors import OptionError
+from matsearch.inputs.numbers import readings
+from matsearch.properties import TEMPERATURE_RANGE, checked_temperature
+
+ROOM = 300.0  # K
+MAX_STEPS = 2_000
+
+# A unit's letter, and the scale and offset that make it kelvin.
+_UNITS = {"k": (1.0, 0.0), "c": (1.0, 273.15), "f": (5 / 9, 459.67 * 5 / 9)}
+_WITH_UNIT = re.compile(r"(.*?\d[.,]?)\s*([^\d]*)")
+_UNIT = re.compile(r"(?:deg(?:rees?)?|[\Wºo])*(k|kelvin|c|celsius|f|fahrenheit|)")
+
+
+@lru_cache(maxsize=4096)
+def kelvin(text: str, unit: str = "") -> float:
+    """`unit` is the one that a column's title gives. Of two readings, as of `1,000`, the one in range is taken."""
+    if text.strip().casefold() in ("rt", "room temperature"):
+        return ROOM
+    found = _WITH_UNIT.fullmatch(text.strip()[:100])
+    named = found and _UNIT.fullmatch((found[2] or unit).replace("℃", "c").casefold())
+    if not found or not readings(found[1]):
+        raise OptionError(f"the temperature {text!r} is not a number: give one in kelvin, such as 600")
+    if not named:
+        raise OptionError(f"the temperature's unit, {found[2] or unit!r}, is unknown: use K or °C")
+    scale, offset = _UNITS[named[1][:1] or "k"]
+    values = {round(value * scale + offset, 6) for value in readings(found[1]).values()}
+    least, most = TEMPERATURE_RANGE
+    possible = [value for value in values if least <= value <= most]
+    if len(possible) > 1:
+        raise OptionError(f"the temperature {text!r} has two readings: write it with no thousands mark")
+    return possible[0] if possible else checked_temperature(min(values))
+
+
+def kelvins(text: str) -> list[float]:
+    """One temperature, or `FIRST:LAST:STEP` with both ends and a step in K, by default 100."""
+    first, *rest = text.split(":")
+    if not rest:
+        return [kelvin(first)]
+    start, stop = kelvin(first), kelvin(rest[0])
+    step = min(readings(rest[1].rstrip("kK ")).values(), default=0) if rest[1:] else 100
+    if len(rest) > 2 or stop < start or step <= 0 or (stop - start) / step > MAX_STEPS:
+        raise OptionError(f"{text!r} is not a rising range of up to {MAX_STEPS:,} steps: write it like 300:900:100")
+    return [round(start + number * step, 6) for number in range(int((stop - start) / step + 1e-9) + 1)]

@@ -1,0 +1,96 @@
+"""Lists over the whole catalog: shortlisted from the grid, with every printed row computed anew."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsearch.catalog.grid import Grid
+from matsearch.jobs.stages import Stages
+from matsearch.properties import CARRIERS, ZT
+from matsearch.recall.sieve import Sieve, passes
+from matsearch.results.materials import entry_fields
+from matsearch.results.records import Hit
+
+MIN_BATCH = 64
+
+
+@dataclass(frozen=True)
+class Screen:
+    """At one temperature, as one carrier type or else as each material's better one."""
+
+    stages: Stages
+    temperature: float
+    carrier: str | None
+
+    def rough_zt(self) -> NDArray[np.float32]:
+        """Of every entry, from the grid."""
+        if not self.stages.can_predict:
+            return np.zeros(self.stages.catalog.manifest.size, np.float32)
+        return self._of_carrier(Grid(self.stages.catalog, self.temperature).estimate(ZT))
+
+    def highest_zt(self, sieve: Sieve, top: int) -> list[Hit]:
+        """Candidates are computed in the order of the most that they could reach, until none could make the list."""
+        ceiling = self._of_carrier(Grid(self.stages.catalog, self.temperature).bounds(ZT)[1])
+        rows = np.flatnonzero(sieve.mask)
+        rows = rows[np.argsort(-ceiling[rows], kind="stable")]
+        best: list[Hit] = []
+        size = max(MIN_BATCH, top)
+        while len(rows) and (len(best) < top or _zt(best[-1]) <= ceiling[rows[0]]):
+            best += self._hits(rows[:size], sieve, _zt(best[-1]) if len(best) == top else -np.inf)
+            best = sorted(best, key=lambda hit: (-_zt(hit), hit.id))[:top]
+            rows, size = rows[size:], 2 * size
+        return _numbered(best, sieve)
+
+    def settled(self, sieve: Sieve) -> Sieve:
+        """With its conditions on predictions tested for every entry, for a job that counts what passes."""
+        if not sieve.per_hit:
+            return sieve
+        catalog, mask = self.stages.catalog, np.zeros_like(sieve.mask)
+        for rows in np.array_split(np.flatnonzero(sieve.mask), len(mask) // 4096 + 1):
+            passing = {hit.id for hit in self._hits(rows, sieve, -np.inf)} if len(rows) else set()
+            mask[[entry.row for entry in catalog.entries.at(rows) if entry.id in passing]] = True
+        name = " and ".join(map(str, sieve.per_hit))
+        return Sieve((*sieve.steps, (name, mask)), mask, (), sieve.per_list)
+
+    def first(self, rows: NDArray[np.intp], sieve: Sieve, top: int) -> list[Hit]:
+        """The first of `rows` that pass."""
+        hits: list[Hit] = []
+        size = top
+        while len(rows) and len(hits) < top:
+            hits += self._hits(rows[:size], sieve, -np.inf)
+            rows, size = rows[size:], max(MIN_BATCH, 2 * size)
+        return _numbered(hits[:top], sieve)
+
+    def _hits(self, rows: NDArray[np.intp], sieve: Sieve, least_zt: float) -> list[Hit]:
+        catalog = self.stages.catalog
+        entries = catalog.entries.at(rows)
+        if not self.stages.can_predict:
+            hits = [Hit(**entry_fields(catalog, entry), rank=0, predicted=None) for entry in entries]
+        else:
+            estimates = self.stages.at_best(entries, self.temperature, self.carrier)
+            places = np.flatnonzero(estimates.values[:, ZT] >= least_zt - 1e-3)  # the list's values are rounded
+            hits = [
+                Hit(**entry_fields(catalog, entries[place]), rank=0, predicted=predicted)
+                for place, predicted in zip(places, estimates.records(places), strict=True)
+            ]
+        return [hit for hit in hits if passes(hit, sieve.per_hit)]
+
+    def _of_carrier(self, both: NDArray[np.float32]) -> NDArray[np.float32]:
+        if self.carrier:
+            return np.asarray(both[CARRIERS.index(self.carrier)])
+        better: NDArray[np.float32] = both.max(axis=0)
+        for row, measured in self.stages.catalog.measurements.by_row.items():
+            if len(measured.types) == 1:
+                better[row] = both[CARRIERS.index(measured.types[0]), row]
+        return better
+
+
+def _zt(hit: Hit) -> float:
+    assert hit.predicted
+    return hit.predicted.zt
+
+
+def _numbered(hits: list[Hit], sieve: Sieve) -> list[Hit]:
+    numbered = (replace(hit, rank=rank) for rank, hit in enumerate(hits, start=1))
+    return [hit for hit in numbered if passes(hit, sieve.per_list)]

@@ -1,0 +1,1 @@
+"""The five properties of a material, from the ranker."""

@@ -1,0 +1,1 @@
+"""Which entries a list may hold, and finding them by vector or by words."""

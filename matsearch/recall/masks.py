@@ -1,0 +1,88 @@
+"""Filters as masks over the whole catalog, each under the name by which an empty list blames it."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsearch.catalog.columns import GAP, STABILITY, count_among, has_any
+from matsearch.catalog.grid import Grid
+from matsearch.catalog.reader import Catalog
+from matsearch.elements import NOBLE_GASES, RADIOACTIVE, SYMBOLS
+from matsearch.properties import CARRIERS, NAMES, SEEBECK
+from matsearch.recall.conditions import Condition
+from matsearch.recall.filters import Filters
+from matsearch.results.forms import flat_measured
+
+Mask = NDArray[np.bool_]
+Named = tuple[str, Mask]
+
+AVOIDED = RADIOACTIVE | NOBLE_GASES
+_LIFT = "(--all lifts it)"
+
+
+def option_masks(catalog: Catalog, filters: Filters) -> Iterator[Named]:
+    columns = catalog.columns
+    if filters.include:
+        wanted = list(filters.include)
+        yield f"--include {','.join(wanted)}", count_among(columns, wanted) == len(wanted)
+    if filters.exclude:
+        yield f"--exclude {','.join(filters.exclude)}", ~has_any(columns, filters.exclude)
+    if filters.max_elements:
+        yield f"--max-elements {filters.max_elements}", count_among(columns, SYMBOLS) <= min(filters.max_elements, 255)
+    if filters.stable:
+        yield "--stable", columns["stability"] == STABILITY.index("stable")
+    if filters.semiconductor:
+        gap = columns["gap"]
+        yield "--semiconductor", (gap == GAP.index("possible semiconductor")) | (gap == GAP.index("semiconductor"))
+
+
+def rule_masks(catalog: Catalog, allowed: frozenset[str]) -> Iterator[Named]:
+    """What keeps a list to materials that could be made. The elements `allowed` are not avoided."""
+    columns = catalog.columns
+    yield f"the rule against radioactive elements and noble gases {_LIFT}", ~has_any(columns, AVOIDED - allowed)
+    yield f"the rule against unstable crystals {_LIFT}", columns["stability"] < STABILITY.index("unstable")
+    yield f"the rule of one entry a composition {_LIFT}", columns["preferred"]
+    yield f"the rule against ordered models of alloys {_LIFT}", ~columns["alloy_model"]
+
+
+def stored_mask(catalog: Catalog, condition: Condition) -> Mask | None:
+    """Where a condition holds, if the catalog stores its column."""
+    name, entries, columns = condition.column, catalog.entries, catalog.columns
+
+    def test(values: Sequence[Any]) -> Mask:
+        return np.array(list(map(condition.holds, values)), bool)
+
+    classes: dict[str, tuple[str, Sequence[Any]]] = {
+        "family": ("family", [None, *catalog.manifest.families]),
+        "stability": ("stability", STABILITY),
+        "band_gap": ("gap", GAP),
+    }
+    if name in classes:
+        return test(classes[name][1])[columns[classes[name][0]]]
+    if name in ("prototype", "spacegroup", "spacegroup_number"):
+        return test(entries.whole_column("prototype", "name" if name == "prototype" else name))[columns["prototype"]]
+    if name in ("id", "formula"):
+        return test(entries.whole_column("entry", name))
+    if name in flat_measured(None):
+        mask, measured = np.full(len(columns), condition.holds(None)), catalog.measurements.by_row
+        mask[list(measured)] = test([flat_measured(each)[name] for each in measured.values()])
+        return mask
+    if catalog.annotations and name in catalog.annotations.names:
+        return test(list(map(catalog.annotations.column(name).get, entries.whole_column("entry", "id"))))
+    return None
+
+
+def grid_mask(grid: Grid, condition: Condition, carrier: str | None) -> Mask | None:
+    """Where a condition on a prediction may hold, if the grid can tell. It still has to be tested on what passes."""
+    above = condition.operator.startswith(">")
+    # An interval's low end can only be above a value if the prediction is.
+    name = condition.column.removeprefix("best_").removesuffix("_low" if above else "_high")
+    if name not in NAMES or condition.operator[0] not in "<>" or condition.number is None:
+        return None
+    least, most = grid.bounds(NAMES.index(name))
+    if name == NAMES[SEEBECK]:
+        least[0], most[0] = -most[0], -least[0]
+    possible = most >= condition.number if above else least <= condition.number
+    return np.asarray(possible[CARRIERS.index(carrier)] if carrier else possible.any(axis=0))

@@ -1,0 +1,83 @@
+"""All the tests of one list: masks for what the catalog stores, and conditions on each candidate's prediction."""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from matsearch.catalog.grid import Grid
+from matsearch.catalog.manifest import GRID
+from matsearch.catalog.reader import Catalog
+from matsearch.recall.conditions import Condition
+from matsearch.recall.filters import Filters
+from matsearch.recall.masks import AVOIDED, Mask, Named, grid_mask, option_masks, rule_masks, stored_mask
+from matsearch.results.forms import flat, list_columns
+from matsearch.results.records import Hit
+
+OF_THE_LIST = ("rank", "relevance")  # known only once the list is ranked
+
+
+class Sieve(NamedTuple):
+    """`mask` is where all of `steps` pass."""
+
+    steps: tuple[Named, ...]
+    mask: Mask
+    per_hit: tuple[Condition, ...]
+    per_list: tuple[Condition, ...]
+
+    def after(self, name: str, mask: Mask) -> "Sieve":
+        """With one more step, taken first."""
+        return self._replace(steps=((name, mask), *self.steps), mask=self.mask & mask)
+
+    def why_empty(self, otherwise: str = "nothing matches") -> str:
+        """Names the first test that leaves nothing."""
+        left = np.ones_like(self.mask)
+        for name, mask in self.steps:
+            before, left = int(left.sum()), left & mask
+            if not left.any():
+                return f"The list is empty: {name} removed the last {before:,} of the candidates."
+        if conditions := self.per_hit + self.per_list:
+            otherwise = f"no candidate passes {' and '.join(map(str, conditions))}"
+        return f"The list is empty: {otherwise}."
+
+
+def passes(hit: Hit, conditions: Sequence[Condition]) -> bool:
+    row = flat(hit) if conditions else {}
+    return all(each.holds(row[each.column]) for each in conditions)
+
+
+class Sieves:
+    """Makes the sieves of one catalog, and keeps the last few, since many queries in a row share theirs."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._kept = lru_cache(maxsize=16)(self._make)
+
+    def get(
+        self, filters: Filters, temperature: float, carrier: str | None, query: Iterable[str] | None = None
+    ) -> Sieve:
+        """`query` is the elements of the query, in `similar`."""
+        allowed = AVOIDED & {*filters.include, *(query or ())}
+        return self._kept(filters, temperature, carrier if filters.where else None, allowed, query is not None)
+
+    def _make(
+        self, filters: Filters, temperature: float, carrier: str | None, allowed: frozenset[str], similar: bool
+    ) -> Sieve:
+        catalog = self._catalog
+        steps, later = list(option_masks(catalog, filters)), []
+        for written in filters.where:
+            condition = Condition.parse(written, list_columns(catalog.annotation_names, similar))
+            mask = stored_mask(catalog, condition)
+            if mask is None:
+                later.append(condition)
+                mask = grid_mask(Grid(catalog, temperature), condition, carrier) if GRID in catalog else None
+            if mask is not None:
+                steps.append((str(condition), mask))
+        if not filters.all:
+            steps += rule_masks(catalog, allowed)
+        whole = np.ones(catalog.manifest.size, bool)
+        for _, mask in steps:
+            whole &= mask
+        per_list = tuple(each for each in later if each.column in OF_THE_LIST)
+        return Sieve(tuple(steps), whole, tuple(each for each in later if each not in per_list), per_list)

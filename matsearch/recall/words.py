@@ -1,0 +1,48 @@
+"""Entries by the words of their descriptions."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from matsearch.catalog.columns import STABILITY, count_among, has_any
+from matsearch.catalog.reader import Catalog
+from matsearch.describe.keywords import split_words
+from matsearch.elements import ATOMIC_NUMBER, SYMBOLS, element
+from matsearch.errors import OptionError, did_you_mean
+from matsearch.recall.filters import Filters
+from matsearch.recall.masks import Named
+
+MAX_LENGTH = 1_000  # characters
+
+_FREE_OF = re.compile(r"\b([A-Za-z]+)[- ]free\b", re.IGNORECASE)
+_SYMBOL = re.compile(r"\b[A-Z][a-z]?\b(?!-type)")
+_FILLER = frozenset({"material", "materials", "compound", "compounds", "based", "containing", "like", "thermoelectric"})
+
+
+def word_masks(catalog: Catalog, text: str) -> Iterator[Named]:
+    """A mask for each word. A symbol stands for its element's name, and `lead-free` excludes lead."""
+    if len(text) > MAX_LENGTH:
+        raise OptionError(f"the words are over the limit of {MAX_LENGTH:,} characters")
+    for name in _FREE_OF.findall(text):
+        yield f'"{name}-free"', ~has_any(catalog.columns, Filters(exclude=name).exclude)
+    text = _SYMBOL.sub(lambda at: element(at[0]).name if at[0] in ATOMIC_NUMBER else at[0], _FREE_OF.sub("", text))
+    for word in dict.fromkeys(word for word in split_words(text) if word not in _FILLER):
+        forms = (word, *split_words(word.removesuffix("s")), word.removesuffix("es"))
+        rows = next(filter(None, map(catalog.entries.with_word, forms)), [])
+        mask = np.zeros(catalog.manifest.size, bool)
+        mask[rows] = True
+        if rows:
+            yield f'the word "{word}"', mask
+        else:
+            remedy = did_you_mean(word, catalog.entries.words(), "for a formula, use matsearch similar")
+            yield f'the word "{word}", which is in no description ({remedy}),', mask
+
+
+def match_order(catalog: Catalog, rows: NDArray[np.intp], zt: NDArray[np.float32]) -> NDArray[np.intp]:
+    """All `rows` have every word, so those go first that have least else: few elements, a name, samples, stability."""
+    columns = catalog.columns[rows]
+    unmeasured = ~np.isin(rows, list(catalog.measurements.by_row))
+    unstable = columns["stability"] != STABILITY.index("stable")
+    return rows[np.lexsort((-zt[rows], unstable, unmeasured, columns["family"] == 0, count_among(columns, SYMBOLS)))]

@@ -1,0 +1,102 @@
+"""A record as nested JSON values, and as the cells of one table row."""
+
+from typing import Any
+
+from matsearch.catalog.measurements import Measured
+from matsearch.properties import NAMES
+from matsearch.results.records import Explanation, Hit, Material, Predicted, Query
+
+Row = dict[str, Any]
+
+CLUSTER_CELLS = ("name", "kind", "size", "median_zt", "measured", "promise")
+_INTERVALS = (*NAMES, "best_zt")
+_SHARED = ("family", "coordination", "connectivity", "chemistry")
+
+
+def nested(material: Material) -> dict[str, Any]:
+    """Without the fields that belong to another command."""
+    fields = {name: value._asdict() if isinstance(value, tuple) else value for name, value in vars(material).items()}
+    if isinstance(material, Query) and material.predicted is None:
+        del fields["predicted"]
+    if isinstance(material, Hit) and material.explanation is None:
+        del fields["explanation"]
+    if isinstance(material, Hit) and material.similarity is None:
+        del fields["similarity"], fields["relevance"]
+    return fields
+
+
+def flat(material: Material, prefix: str = "") -> Row:
+    """`nested`, with a column for each inner field. Lists are joined into text."""
+    row: Row = {}
+    for name, value in nested(material).items():
+        if name in _FLATTENERS:
+            row |= _FLATTENERS[name](getattr(material, name))
+        else:
+            row[name] = value
+    return {prefix + name: value for name, value in row.items()} if prefix else row
+
+
+def flat_predicted(predicted: Predicted | None) -> Row:
+    row = predicted._asdict() if predicted else dict.fromkeys(Predicted._fields)
+    intervals = row.pop("interval") or {}
+    for name in _INTERVALS:
+        row[f"{name}_low"], row[f"{name}_high"] = intervals.get(name, (None, None))
+    return row
+
+
+def flat_measured(measured: Measured | None) -> Row:
+    fields = measured._asdict() | {"types": " ".join(measured.types)} if measured else dict.fromkeys(Measured._fields)
+    return {f"measured_{name}": value for name, value in fields.items()}
+
+
+def flat_composition(composition: dict[str, float] | None) -> Row:
+    return {"composition": composition and " ".join(f"{symbol}:{amount}" for symbol, amount in composition.items())}
+
+
+def _flat_explanation(explanation: Explanation) -> Row:
+    differences = explanation.differences or {}
+    return {f"shared_{kind}": "; ".join(explanation.shared.get(kind, ())) for kind in _SHARED} | {
+        f"{name}_difference": differences.get(name) for name in NAMES
+    }
+
+
+_FLATTENERS: dict[str, Any] = {
+    "composition": flat_composition,
+    "measured": flat_measured,
+    "annotations": dict,
+    "notes": lambda notes: {"notes": " ".join(notes)},
+    "predicted": flat_predicted,
+    "explanation": _flat_explanation,
+}
+
+
+def _blank(annotations: list[str]) -> tuple[Any, ...]:
+    """A `Material` with no values, whose row names the columns."""
+    return "", "", {}, "", 0, "", None, None, None, None, dict.fromkeys(annotations)
+
+
+def list_columns(annotations: list[str], similar: bool = False, explained: bool = False) -> list[str]:
+    """Of a hit."""
+    score = 0.0 if similar else None
+    return list(flat(Hit(*_blank(annotations), 0, None, score, score, Explanation({}, None) if explained else None)))
+
+
+def _query_columns(annotations: list[str]) -> list[str]:
+    return list({"input": None} | flat(Query(*_blank(annotations), "", "", [])))
+
+
+def similar_columns(annotations: list[str], explained: bool) -> list[str]:
+    query = [f"query_{name}" for name in (*_query_columns(annotations), *flat_predicted(None))]
+    return [*list_columns(annotations, True, explained), *query, "error"]
+
+
+def exploration_columns(annotations: list[str]) -> list[str]:
+    return [*list_columns(annotations), *(f"cluster_{name}" for name in CLUSTER_CELLS)]
+
+
+def prediction_columns(annotations: list[str]) -> list[str]:
+    return [*_query_columns(annotations), *flat_predicted(None), "error"]
+
+
+def description_columns(annotations: list[str]) -> list[str]:
+    return [*_query_columns(annotations), "description", "error"]

@@ -1,0 +1,49 @@
+"""The facts of entries and queries, gathered from a catalog."""
+
+from typing import Any
+
+from matsearch.catalog.columns import GAP, STABILITY
+from matsearch.catalog.entries import Entry
+from matsearch.catalog.reader import Catalog
+from matsearch.composition import format_formula
+from matsearch.resolve.resolver import Resolved, Resolver
+from matsearch.results.records import Predicted, Query
+
+
+def entry_fields(catalog: Catalog, entry: Entry) -> dict[str, Any]:
+    """The fields of `Material`."""
+    classes = dict(zip(catalog.columns.dtype.names or (), catalog.columns.item(entry.row), strict=True))
+    return {
+        "id": entry.id,
+        "formula": entry.formula,
+        "composition": entry.composition,
+        "spacegroup": entry.spacegroup,
+        "spacegroup_number": entry.spacegroup_number,
+        "prototype": entry.prototype,
+        "family": catalog.manifest.families[classes["family"] - 1] if classes["family"] else None,
+        "stability": STABILITY[classes["stability"]],
+        "band_gap": GAP[classes["gap"]],
+        "measured": catalog.measurements.by_row.get(entry.row),
+        "annotations": catalog.annotations.of(entry.id) if catalog.annotations else {},
+    }
+
+
+def query_record(catalog: Catalog, resolver: Resolver, resolved: Resolved, predicted: Predicted | None = None) -> Query:
+    """A borrowed structure lends its id, but not its stability, gap or annotations."""
+    if resolved.own:
+        facts = resolved.own.facts
+        fields = {
+            **{name: getattr(facts, name) for name in ("spacegroup", "spacegroup_number", "prototype", "family")},
+            "id": resolved.entry and resolved.entry.id,
+            "stability": None,
+            "band_gap": None,
+            "measured": resolver.measured(resolved),
+            "annotations": catalog.annotations.of(None) if catalog.annotations else {},
+        }
+    else:
+        assert resolved.entry
+        fields = entry_fields(catalog, resolved.entry)
+    if resolved.match != "exact":
+        fields["formula"] = format_formula(resolved.composition)
+    fields["composition"] = {s: int(n) if float(n).is_integer() else n for s, n in resolved.composition.items()}
+    return Query(**fields, input=resolved.input, match=resolved.match, notes=list(resolved.notes), predicted=predicted)

@@ -1,0 +1,69 @@
+"""The parts of a result. Their fields are the JSON's."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from matsearch.catalog.measurements import Measured
+
+
+class Predicted(NamedTuple):
+    """The ranker's word on one material at one temperature. None is what a recipe cannot give."""
+
+    temperature: float  # K
+    type: str  # "n" or "p"
+    doping: str  # "as written" or "best": which of the two the five properties are for
+    seebeck: float  # µV/K
+    electrical_conductivity: float  # S/cm
+    thermal_conductivity: float  # W/m/K
+    power_factor: float  # µW/cm/K²
+    zt: float
+    best_zt: float | None = None  # at the best doping
+    best_seebeck: float | None = None  # µV/K: what to aim for
+    interval: dict[str, list[float]] | None = None  # 90%, of the five properties and of `best_zt`
+    extrapolated: bool | None = None  # whether nothing like it has been measured, as this type at this temperature
+    p_chance: float | None = None  # that the formula as written is p type
+
+
+@dataclass(frozen=True)
+class Material:
+    """A crystal."""
+
+    id: str | None
+    formula: str
+    composition: dict[str, float]
+    spacegroup: str
+    spacegroup_number: int
+    prototype: str
+    family: str | None
+    stability: str | None
+    band_gap: str | None
+    measured: Measured | None
+    annotations: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Query(Material):
+    """What the user gave, and the crystal that it was taken to be."""
+
+    input: str
+    match: str  # "exact", "host", "analogue" or "none"
+    notes: list[str]
+    predicted: Predicted | None = None  # in `similar`
+
+
+class Explanation(NamedTuple):
+    """Why a hit is like the query, and how it is not."""
+
+    shared: dict[str, list[str]]  # under "family", "coordination", "connectivity" and "chemistry"
+    differences: dict[str, float] | None  # of each property's size, as a share of the query's
+
+
+@dataclass(frozen=True)
+class Hit(Material):
+    """A material in a list."""
+
+    rank: int
+    predicted: Predicted | None
+    similarity: float | None = None  # in `similar`: the cosine with the query
+    relevance: float | None = None  # in `similar`: 1 / TAPD, over the best in the list
+    explanation: Explanation | None = None
