@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from matsearch.catalog.manifest import Recipe
 from matsearch.runtime import open_session
 
-BATCH_TOKENS = 1024
+BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 32_768
 
 
 class Encoder:
@@ -24,6 +24,7 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(recipe.max_tokens)
         self._dimensions = recipe.dimensions
+        self._batch_tokens = (GPU_BATCH_TOKENS if device == "cuda" else BATCH_TOKENS) * recipe.batched
 
     def pieces(self, text: str) -> list[list[int]]:
         """The text's token ids, in pieces that the model can take."""
@@ -48,7 +49,7 @@ class Encoder:
             for ids in self.pieces(text):
                 by_length[len(ids)].append((owner, ids))
         for length, pieces in by_length.items():
-            size = max(1, BATCH_TOKENS // length)
+            size = max(1, self._batch_tokens // length)
             for start in range(0, len(pieces), size):
                 batch = pieces[start : start + size]
                 yield [owner for owner, _ in batch], np.array([ids for _, ids in batch], np.int64)

@@ -29,3 +29,8 @@ def optimise(
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
     network.eval()
+
+
+def huber(errors: torch.Tensor, width: float = 0.7) -> torch.Tensor:
+    """Square within `width` and linear past it, since some labels are plainly wrong."""
+    return nn.functional.smooth_l1_loss(errors, torch.zeros(()).expand_as(errors), reduction="none", beta=width)

@@ -1,6 +1,5 @@
 """Clusters in order of promise, or one cluster with its best members."""
 
-
 import numpy as np
 from numpy.typing import NDArray
 

@@ -4,6 +4,7 @@ Columns: `source`, `paper` (a DOI where there is one), `sample`, `formula`, `com
 `host`, `temperature` (K), and the five properties in the units of `matsearch.properties`.
 """
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,9 +14,11 @@ import pandas as pd
 from matsearch.composition import composition_key, format_formula
 from matsearch.errors import MatsearchError
 from matsearch.inputs.formula import parse_formula
+from matsearch_export.data.own import read_own
 from matsearch_export.data.splits import host_name
 
 BENCHMARK = ("estm", "ucsb")  # the paper's labels, and the rows that are scored
+DIGITISED = ("starrydata", "tematdb")
 
 _SIGMA, _KAPPA = "electrical_conductivity", "thermal_conductivity"
 POSSIBLE = {"temperature": (10, 1500), "seebeck": (-1500, 1500), _SIGMA: (1e-4, 1e5), _KAPPA: (0.05, 500), "zt": (0, 3)}
@@ -25,14 +28,24 @@ MIN_LORENZ = 0.75e-8  # V²/K², half the non-degenerate limit: no κ can be les
 TEMATDB_STEP = 50  # K, as Starrydata's
 
 
-def read_labels(data: Path) -> pd.DataFrame:
-    """The table, from the `labels` folder of `data`."""
+def read_labels(data: Path, own: Sequence[Path] = (), notes: list[str] | None = None) -> pd.DataFrame:
+    """The table, from a lab's `own` tables and the `labels` folder of `data`. `notes` gets the own rows left out."""
+    tables = [read_own(path).assign(source=str(path)) for path in own]
     readers = {"estm": _estm, "ucsb": _ucsb, "tematdb": _tematdb, "starrydata": _starrydata}
     try:
-        table = pd.concat([read(data / "labels").assign(source=name) for name, read in readers.items()])
+        public = [read(data / "labels").assign(source=name) for name, read in readers.items()]
     except OSError as error:
         raise MatsearchError(f"the labels cannot be read: {error}") from error
-    return clean(table)
+    table = clean(pd.concat(tables + public))
+    for path, given in zip(own, tables, strict=True):
+        lines = sorted(set(given["line"]) - set(table["line"][table["source"] == str(path)]))
+        if len(lines) == len(given):
+            raise MatsearchError(f"no row of {path} is whole and physically possible: check its formulas and units")
+        if lines and notes is not None:
+            notes.append(
+                f"{path}: incomplete, unreadable, impossible or repeated, on lines {', '.join(map(str, lines))}"
+            )
+    return table
 
 
 def clean(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,67 +1,74 @@
 """A BERT to ONNX, through optimum, checked against PyTorch."""
 
-import shutil
-import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+import onnx
 import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.float16 import convert_float_to_float16
 from optimum.exporters.onnx import onnx_export_from_model
 from tokenizers import Tokenizer
-from transformers import AutoModel, AutoTokenizer, PreTrainedModel
+from transformers import PreTrainedModel
 
-from matsearch.catalog.manifest import ENCODER, ENCODER_FILES, RANKER_FILES, RECIPE, TOKENIZER, Recipe
+from matsearch.catalog.manifest import ENCODER, ENCODER_FILES, RECIPE, TOKENIZER, Recipe
 from matsearch.encode import Encoder
 from matsearch.errors import MatsearchError
+from matsearch_export.models_folder import check_out, write_models
+from matsearch_export.quiet import quiet
 
-MIN_COSINE = 0.9999
-
-_SENTENCE = "PbTe is Halite, Rock Salt structured and crystallizes in the cubic Fm-3m space group. "
-_CHECK_TEXTS = ("PbTe", _SENTENCE, _SENTENCE * 40)  # the last is over 512 tokens
-
-
-def export_pretrained(name: str, out: Path) -> float:
-    """Export a BERT from a folder or the Hugging Face hub for the paper's recipe. Returns `export_encoder`'s cosine."""
-    try:
-        model = AutoModel.from_pretrained(name, add_pooling_layer=False)
-        tokenizer = AutoTokenizer.from_pretrained(name).backend_tokenizer
-    except (OSError, ValueError, TypeError) as error:
-        cause = str(error).splitlines()[0]
-        raise MatsearchError(f"{name} is neither a folder with a BERT model nor one on the hub ({cause})") from error
-    recipe = Recipe("paper", "robocrys", model.config.hidden_size, model.config.max_position_embeddings, centred=True)
-    return export_encoder(model, tokenizer, recipe, _CHECK_TEXTS, out)
+MIN_COSINE = {"float32": 0.9999, "float16": 0.999, "int8": 0.99}
 
 
 def export_encoder(
-    model: PreTrainedModel, tokenizer: Tokenizer, recipe: Recipe, texts: Sequence[str], out: Path
+    model: PreTrainedModel,
+    tokenizer: Tokenizer,
+    recipe: Recipe,
+    texts: Sequence[str],
+    out: Path,
+    precision: str = "float32",
 ) -> float:
     """Write the encoder's files into `out`, and return the least cosine between ONNX and PyTorch over `texts`."""
-    if stale := [name for name in RANKER_FILES if (out / name).exists()]:
-        raise MatsearchError(f"{out} holds {stale[0]}, which fits another encoder: remove it, or give another --out")
-    with TemporaryDirectory() as aside, warnings.catch_warnings(action="ignore"):
+    check_out(out, for_ranker=False)
+    # An int8 model scales each tensor by its largest value, so a vector would depend on the rest of its batch.
+    recipe = replace(recipe, batched=precision != "int8")
+    with TemporaryDirectory() as aside:
         folder = Path(aside)
-        onnx_export_from_model(model.eval(), folder, task="feature-extraction", do_validation=False)
-        (folder / "model.onnx").rename(folder / ENCODER)
+        _write_onnx(model, folder, precision)
         tokenizer.save(str(folder / TOKENIZER), pretty=False)
         recipe.write(folder / RECIPE)
 
-        cosine = _least_cosine(
-            model, Encoder((folder / ENCODER).read_bytes(), (folder / TOKENIZER).read_bytes(), recipe), texts
-        )
-        if not cosine >= MIN_COSINE:
+        encoder = Encoder((folder / ENCODER).read_bytes(), (folder / TOKENIZER).read_bytes(), recipe)
+        cosine = least_cosine(model, encoder, texts)
+        if not cosine >= MIN_COSINE[precision]:
             raise MatsearchError(f"the ONNX encoder drifts from PyTorch (cosine {cosine:.6f}), so nothing was written")
-        out.mkdir(parents=True, exist_ok=True)
-        for name in ENCODER_FILES:
-            shutil.move(folder / name, out / name)
+        write_models(out, {name: folder / name for name in ENCODER_FILES})
     return cosine
 
 
-def _least_cosine(model: PreTrainedModel, encoder: Encoder, texts: Sequence[str]) -> float:
-    cosines = []
+@quiet()
+def _write_onnx(model: PreTrainedModel, folder: Path, precision: str) -> None:
+    plain, final = folder / "model.onnx", folder / ENCODER
+    onnx_export_from_model(model.eval(), folder, task="feature-extraction", do_validation=False)
+    if precision == "float32":
+        plain.rename(final)
+    elif precision == "float16":
+        onnx.save(convert_float_to_float16(onnx.load(plain), keep_io_types=True), final)
+    else:
+        # Without VNNI, sums of full-range products saturate, so the range is halved.
+        quantize_dynamic(plain, final, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+
+
+def pytorch_vector(model: PreTrainedModel, pieces: Sequence[Sequence[int]]) -> torch.Tensor:
+    """The mean of the last hidden state over all of a text's tokens."""
     with torch.no_grad():
-        for text, vector in zip(texts, torch.from_numpy(encoder.encode(texts)), strict=True):
-            hidden = [model(input_ids=torch.tensor([ids])).last_hidden_state[0] for ids in encoder.pieces(text)]
-            cosines.append(float(torch.cosine_similarity(torch.cat(hidden).mean(dim=0)[: len(vector)], vector, dim=0)))
-    return float(np.min(cosines))
+        return torch.cat([model(input_ids=torch.tensor([ids])).last_hidden_state[0] for ids in pieces]).mean(dim=0)
+
+
+def least_cosine(model: PreTrainedModel, encoder: Encoder, texts: Sequence[str]) -> float:
+    vectors = torch.from_numpy(encoder.encode(texts))
+    wanted = torch.stack([pytorch_vector(model, encoder.pieces(text)) for text in texts])[:, : vectors.shape[1]]
+    return float(np.min(torch.cosine_similarity(wanted, vectors).numpy()))

@@ -17,11 +17,33 @@ from matsearch_export.encoder.surrogate import TARGETS
 BLOCKS = {
     "cations": (20, 0.23),
     "anions": (12, 0.2),
-    "structure": (14, 0.17),
-    "family": (10, 0.09),
-    "properties": (8, 0.31),
+    "structure": (14, 0.19),
+    "family": (10, 0.06),
+    "properties": (8, 0.32),
 }
 DIMENSIONS = sum(size for size, _ in BLOCKS.values())
+
+# Families that are one net with other ions on it, or the same polyhedra linked a little otherwise.
+KIN = {
+    "diamond-like": (
+        "chalcopyrite",
+        "stannite",
+        "kesterite",
+        "famatinite",
+        "defect chalcopyrite",
+        "sulvanite",
+        "wurtzite",
+    ),
+    "rock salt": ("NaFeO2-type", "GeS-type", "tetradymite"),
+    "pyrite": ("marcasite", "skutterudite"),
+    "perovskite": ("layered perovskite", "ReO3-type", "K2PtCl6-type"),
+    "fluorite": ("bixbyite", "pyrochlore"),
+    "antifluorite": ("antibixbyite", "half-Heusler"),
+    "CdI2-type": ("molybdenite",),
+    "corundum": ("ilmenite", "LiNbO3-type"),
+    "ZrCuSiAs-type": ("PbFCl-type",),
+}
+OWN_SHARE = 0.3  # of a family's direction is its own, not its kin's
 
 
 def teacher_vectors(
@@ -48,10 +70,11 @@ def teacher_vectors(
 
 def _family_codes(families: list[str | None]) -> NDArray[np.float64]:
     """A random direction for each family, since principal axes of one-hot columns would drop the rare ones."""
-    size = BLOCKS["family"][0]
-    names = list(dict.fromkeys(families))
-    codes = [
-        np.random.default_rng(xxh32_intdigest(str(name).encode())).normal(size=size) * bool(name) for name in names
-    ]
-    place = {name: row for row, name in enumerate(names)}
-    return unit_rows(np.array(codes))[[place[name] for name in families]]
+    parent = {name: first for first, others in KIN.items() for name in others}
+
+    def direction(name: str | None) -> NDArray[np.float64]:
+        draws = np.random.default_rng(xxh32_intdigest(str(name).encode())).normal(size=(1, BLOCKS["family"][0]))
+        return np.asarray(unit_rows(draws)[0] * bool(name))
+
+    codes = {name: direction(parent.get(name or "", name)) + OWN_SHARE * direction(name) for name in set(families)}
+    return unit_rows(np.array([codes[name] for name in families]))

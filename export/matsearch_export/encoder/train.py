@@ -17,14 +17,17 @@ from matsearch_export.encoder.substitutions import element_vectors
 from matsearch_export.encoder.surrogate import fill_in
 from matsearch_export.encoder.teacher import DIMENSIONS, teacher_vectors
 from matsearch_export.encoder.tokens import build_tokenizer
+from matsearch_export.models_folder import check_out
 
 PLAUSIBLE_HULL = 0.05  # eV/atom
 CHECKED_TEXTS = 300
 
 
-def train_encoder(work: Path, data: Path, out: Path, steps: int = STEPS) -> float:
+def train_encoder(work: Path, data: Path, out: Path, effort: float = 1) -> float:
     """Train on the descriptions in `work`, and return the least cosine between the ONNX model and PyTorch's."""
+    check_out(out, for_ranker=False)
     torch.manual_seed(0)
+    steps = max(1, round(effort * STEPS))
     ids, descriptions, _ = zip(*read_described(work), strict=True)
     facts, texts = [each.facts for each in descriptions], [each.text for each in descriptions]
     calculated = read_calculated(data, ids, [each.composition for each in facts])

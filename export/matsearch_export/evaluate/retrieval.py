@@ -2,11 +2,11 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import ndcg_score
 
 from matsearch.rank import relevance
 
 RELEVANT_SHARE = 0.15
+LIST_TITLES = ["precision@15%", "nDCG"]
 
 
 def list_scores(
@@ -18,8 +18,21 @@ def list_scores(
     """
     truth = relevance(query, measured)
     count = max(1, round(RELEVANT_SHARE * len(truth)))
-    found = np.intersect1d(np.argsort(-truth)[:count], np.argsort(-order_by, kind="stable")[:count])
-    return [len(found) / count, float(ndcg_score([truth], [order_by], ignore_ties=True))]
+    best, order = np.argsort(-truth), np.argsort(-order_by, kind="stable")
+    discounts = 1 / np.log2(np.arange(len(truth)) + 2)
+    return [
+        len(np.intersect1d(best[:count], order[:count])) / count,
+        truth[order] @ discounts / (truth[best] @ discounts),
+    ]
+
+
+def chance_scores(query: NDArray[np.floating], measured: NDArray[np.floating]) -> list[float]:
+    """The mean `list_scores` of all orders."""
+    truth, discounts = np.sort(relevance(query, measured))[::-1], 1 / np.log2(np.arange(len(measured)) + 2)
+    return [
+        max(1, round(RELEVANT_SHARE * len(truth))) / len(truth),
+        truth.mean() * discounts.sum() / (truth @ discounts),
+    ]
 
 
 def recall_scores(measured: NDArray[np.floating], vectors: NDArray[np.floating]) -> NDArray[np.float64]:

@@ -1,5 +1,7 @@
 """The ranker's inputs as features. This is part of the ONNX graph, so a query needs no element data."""
 
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,22 @@ from matsearch.elements import SYMBOLS, element, row_and_group
 from matsearch_export.data.elements import element_properties, valence_electrons
 
 Batch = dict[str, Tensor]
+
+
+class Parts(NamedTuple):
+    """Features as (rows, n), grouped by how training disturbs them."""
+
+    gap: Tensor  # the class, one-hot; all 0 if unknown
+    crystal: Tensor  # what tells one crystal from another
+    dopants: Tensor  # what doping adds, against what it removes
+    exact: Tensor  # how much doping there is, the charge that it brings, and the temperature
+
+    def joined(self) -> Tensor:
+        return torch.cat(list(self), dim=1)
+
+    def by_column(self, *values: float) -> Tensor:
+        """One value for each part, spread over its columns."""
+        return torch.cat([torch.full(part.shape[1:], value) for part, value in zip(self, values, strict=True)])
 
 
 def _charges(symbol: str) -> tuple[float, float]:
@@ -36,7 +54,7 @@ class Features(nn.Module):
         self.lateness = torch.tensor([element(symbol).order / 103 for symbol in SYMBOLS])
         self.gaps = torch.eye(len(GAP))[:, 1:]
 
-    def forward(self, batch: Batch) -> Tensor:
+    def forward(self, batch: Batch) -> Parts:
         whole, host, temperature = batch["composition"], batch["host"], batch["temperature"]
         mean = whole @ self.properties
         spread = (whole @ self.properties**2 - mean**2).clamp(min=1e-4).sqrt()
@@ -53,28 +71,15 @@ class Features(nn.Module):
         charge = torch.where(is_anion, self.charges[:, 1], self.charges[:, 0])
         surplus = [(whole * charge).sum(dim=1), ((whole - host) * charge).sum(dim=1), (whole - host) @ self.electrons]
 
-        single = [
-            *(torch.asinh(each / 0.01) for each in surplus),
-            (moved[:, 0] + 0.001).log(),
-            mixing,
-            batch["cell_atoms"].log(),
-            temperature / 300,
-            temperature.log(),
-        ]
-        parts = [torch.stack(single, dim=1), mean, spread, contrast, self.gaps[batch["gap"]], batch["vector"]]
-        return torch.cat(parts, dim=1)
-
-    def of_crystal(self, width: int) -> Tensor:
-        """1 for the features that tell one crystal from another, and 0 for doping and temperature."""
-        size = self.properties.shape[1]
-        mask = torch.ones(width)
-        mask[1:5] = mask[6:8] = mask[8 + 2 * size : 8 + 3 * size] = 0
-        return mask
-
-    def of_gap(self, width: int) -> Tensor:
-        start = 8 + 3 * self.properties.shape[1]
-        return (torch.arange(width) >= start) & (torch.arange(width) < start + self.gaps.shape[1])
+        steps = torch.stack([torch.asinh(each / 0.01) for each in surplus], dim=1)
+        heat = torch.stack([temperature / 300, temperature.log()], dim=1)
+        return Parts(
+            gap=self.gaps[batch["gap"]],
+            crystal=torch.cat([steps[:, :1], batch["cell_atoms"].log()[:, None], mean, spread, batch["vector"]], dim=1),
+            dopants=contrast,
+            exact=torch.cat([steps[:, 1:], (moved + 0.001).log(), mixing[:, None], heat], dim=1),
+        )
 
 
 def _entropy(shares: Tensor) -> Tensor:
-    return -(shares * (shares + 1e-9).log()).sum(dim=1)
+    return -(shares * shares.clamp(min=1e-9).log()).sum(dim=1)

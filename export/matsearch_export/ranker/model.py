@@ -1,162 +1,117 @@
-"""The default recipe's ranker in PyTorch, and how it is fitted."""
+"""The default recipe's ranker: two MMoE ensembles that learn from samples, and a network that learns from calculations."""
 
+import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
-from matsearch_export.ranker import physics
-from matsearch_export.ranker.features import Batch, Features
+from matsearch.properties import CARRIERS
+from matsearch_export.ranker.computed import ComputedNet
+from matsearch_export.ranker.features import Batch, Features, Parts
 from matsearch_export.ranker.network import MMoE
-from matsearch_export.ranker.priors import Priors
 from matsearch_export.ranker.samples import Samples
-from matsearch_export.training import optimise
 
 WRITTEN, BEST = 0, 1
 
+# Samples are trusted over calculations as the cosine with the nearest measured crystal rises between two values.
+# Metals and wide gaps are measured only where they are exceptions, so for them it must be much nearer.
+TRUST, STRICT_TRUST = (0.5, 0.8), (0.85, 0.99)
+METALLIC, UNDOPABLE = 90.0, 420.0  # µV/K: a calculated best |S| under the first, or over the second
+ALIKE = 0.8  # with no measured crystal this near, a prediction is extrapolated; a tenth of them have none
+TEMPERATURE_SLACK = 50.0  # K
+
 
 @dataclass(frozen=True)
-class Settings:
-    """Chosen on the development hosts."""
+class Regime:
+    """An ensemble's size and how it is trained. Noise is in standard deviations of each feature."""
 
-    members: int = 3
-    experts: int = 4
-    widths: tuple[int, ...] = (64, 48)
-    tower: int = 32
-    steps: int = 2500
-    batch: int = 256
-    rate: float = 4e-3
-    decay: float = 0.1
-    blur: float = 0.5  # noise on the features of a crystal that is taken as unseen, in standard deviations
-    blur_seen: float = 0.03
-    balance: float = 0.5  # a host with n rows is drawn n to this power times as often as one with a single row
-    benchmark_weight: float = 2
-    prior_rows: int = 96
-    prior_weight: float = 0.3
-    near: tuple[float, float] = (0.75, 0.9)  # a prior fades out as its cosine with a measured crystal rises this way
-    zt_weight: float = 2
-    seed: int = 0
+    members: int
+    experts: int
+    widths: tuple[int, ...]
+    tower: int
+    steps: int
+    rate: float
+    decay: float
+    crystal_noise: float
+    dopant_noise: float
+    balance: float  # see `Samples.chances`
+    trusted: float
+    error_width: float  # see `training.huber`
+
+
+# Chosen on the development hosts. Noise keeps the first from knowing crystals by heart, which the second is meant to.
+FOR_UNSEEN = Regime(8, 3, (32, 24), 16, 800, 8e-3, 0.5, 1.0, 0.6, 0.5, 2, 2.0)
+FOR_SEEN = Regime(3, 4, (64, 48), 32, 3000, 1e-2, 0.1, 0.1, 0.05, 0.5, 4, 1.0)
+
+
+class Ensemble(nn.Module):
+    """From standardised features to each member's causes and its log odds of p type."""
+
+    def __init__(self, inputs: int, causes: Tensor, regime: Regime) -> None:
+        super().__init__()
+        self.typical, self.spread = causes.mean(dim=0), causes.std(dim=0).nan_to_num(1)
+        self.mmoe = MMoE(inputs, regime.members, regime.experts, regime.widths, [regime.tower], tasks=4, contexts=4)
+
+    def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
+        """(members, rows, dopings, carriers, 3) and (members, rows)."""
+        answers = self.mmoe(features)
+        causes = answers[:, :3].permute(0, 3, 2, 1).unflatten(2, (2, len(CARRIERS)))
+        return causes * self.spread + self.typical, 3 * answers[:, 3, 0]
+
+
+class Belief(NamedTuple):
+    """What the ranker makes of some rows, before intervals."""
+
+    causes: Tensor  # (rows, dopings, carriers, 3), as `physics.derive` takes them
+    p_chance: Tensor  # (rows,)
+    extrapolated: Tensor  # (rows, carriers)
 
 
 class RankerNet(nn.Module):
-    """Gives the three causes of `physics.derive`, as written and at the best doping, and the odds of p type."""
+    """`samples` set the scales, and are what a crystal can be near to."""
 
-    def __init__(self, settings: Settings, samples: Samples) -> None:
+    def __init__(self, samples: Samples, computed: ComputedNet, unseen: Regime, seen: Regime) -> None:
         super().__init__()
-        self.features = Features()
-        features, causes = self.features(samples.inputs), samples.causes()
-        self.mean, self.scale = features.mean(dim=0), features.std(dim=0).clamp(min=0.05)
-        self.typical, self.spread = causes.mean(dim=0), causes.std(dim=0)
-        self.mmoe = MMoE(
-            len(self.mean) + 1, settings.members, settings.experts, settings.widths, [settings.tower], 4, 4
-        )
+        self.features, self.computed = Features(), computed
+        features, causes = self.parts(samples.inputs)[0].joined(), samples.causes()
+        self.mean, self.scale = features.mean(dim=0), features.std(dim=0).nan_to_num(1).clamp(min=0.05)
+        self.unseen, self.seen = (Ensemble(len(self.mean), causes, regime) for regime in (unseen, seen))
 
-    def standard(self, batch: Batch) -> Tensor:
-        return ((self.features(batch) - self.mean) / self.scale).clamp(-5, 5)
+        self.known, crystal = samples.inputs["vector"].unique(dim=0, return_inverse=True)
+        places, heat = crystal * 2 + torch.tensor(samples.table["carrier"].to_numpy()), samples.inputs["temperature"]
+        never = torch.full((2 * len(self.known),), 1e4)
+        self.coldest = never.scatter_reduce(0, places, heat - TEMPERATURE_SLACK, "amin").view(-1, 2).T.contiguous()
+        self.hottest = (-never).scatter_reduce(0, places, heat + TEMPERATURE_SLACK, "amax").view(-1, 2).T.contiguous()
 
-    def members(self, standard: Tensor, seen: Tensor) -> tuple[Tensor, Tensor]:
-        """Causes as (members, rows, dopings, carriers, 3), and log odds as (members, rows)."""
-        answers = self.mmoe(torch.cat([standard, seen[:, None]], dim=1))
-        causes = answers[:, :3].permute(0, 3, 2, 1).unflatten(2, (2, 2))
-        return causes * self.spread + self.typical, 3 * answers[:, 3, 0]
+    def parts(self, batch: Batch) -> tuple[Parts, Tensor]:
+        """The features, among them what the calculated data gives; and that by itself."""
+        parts = self.features(batch)
+        computed = self.computed(parts.joined())
+        return parts._replace(crystal=torch.cat([parts.crystal, computed[:, BEST].flatten(1)], dim=1)), computed
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        return self.members(self.standard(batch), batch["seen"].amax(dim=1))
+    def standard(self, parts: Parts) -> Tensor:
+        return ((parts.joined() - self.mean) / self.scale).clamp(-5, 5)
 
+    def forward(self, batch: Batch) -> Belief:
+        (parts, computed), seen = self.parts(batch), batch["seen"]
+        features, host_seen = self.standard(parts), seen.amax(dim=1)
+        (general, general_odds), (special, special_odds) = self.unseen(features), self.seen(features)
 
-def fit(samples: Samples, priors: Priors, settings: Settings, title: str | None = None) -> RankerNet:
-    torch.manual_seed(settings.seed)
-    network = RankerNet(settings, samples)
-    measured, computed = _MeasuredLoss(network, samples, settings), _PriorLoss(network, priors, samples, settings)
+        cosines = batch["vector"] @ self.known.T
+        nearest = cosines.amax(dim=1)
+        reachable = computed[:, BEST, 0, 0]
+        strict = torch.sigmoid(8 * torch.maximum(math.log(METALLIC) - reachable, reachable - math.log(UNDOPABLE)))
+        low, high = (lenient + strict * (hard - lenient) for lenient, hard in zip(TRUST, STRICT_TRUST, strict=True))
+        trust = ((nearest - low) / (high - low)).clamp(0, 1)
 
-    def loss(step: int) -> Tensor:
-        (first, seen, score_first), (second, score_second) = measured.draw(), computed.draw()
-        causes, odds = network.members(torch.cat([first, second]), torch.cat([seen, torch.zeros(len(second))]))
-        cut = len(first)
-        return score_first(causes[:, :cut], odds[:, :cut]) + settings.prior_weight * score_second(causes[:, cut:])
+        guess = computed + trust[:, None, None, None] * (general.mean(dim=0) - computed)
+        causes = guess + seen[:, None, :, None] * (special.mean(dim=0) - guess)
+        general_chance, special_chance = general_odds.sigmoid().mean(dim=0), special_odds.sigmoid().mean(dim=0)
 
-    optimise(network, loss, settings.steps, rate=settings.rate, decay=settings.decay, title=title)
-    return network
-
-
-def _huber(errors: Tensor, width: float = 0.7) -> Tensor:
-    return nn.functional.smooth_l1_loss(errors, torch.zeros(()).expand_as(errors), reduction="none", beta=width)
-
-
-class _MeasuredLoss:
-    def __init__(self, network: RankerNet, samples: Samples, settings: Settings) -> None:
-        from matsearch_export.data.labels import BENCHMARK
-
-        table, self._settings = samples.table, settings
-        weight = np.where(table["source"].isin(BENCHMARK), settings.benchmark_weight, 1.0)
-        weight /= table.assign(w=weight).groupby("host")["w"].transform("sum").to_numpy() ** (1 - settings.balance)
-        self._draws = iter(
-            torch.multinomial(torch.tensor(weight), settings.steps * settings.batch, True).view(settings.steps, -1)
-        )
-        self._doped = network.standard(samples.inputs)
-        self._undoped = network.standard(samples.inputs | {"composition": samples.inputs["host"]})
-        self._blurred = network.features.of_crystal(self._doped.shape[1])
-        self._gap = network.features.of_gap(self._doped.shape[1])
-        self._no_gap = -network.mean / network.scale
-        self._carrier = torch.tensor(table["carrier"].to_numpy())
-        self._temperature, self._values, self._best = (
-            samples.inputs["temperature"],
-            samples.values(),
-            samples.best_causes(),
-        )
-        self._causes = samples.causes()
-
-    def draw(self):
-        settings, rows = self._settings, next(self._draws)
-        count = len(rows)
-        chances = torch.rand(3, count)
-        seen, written = (chances[0] < 0.5).float(), chances[1] > 0.12
-        features = torch.where(written[:, None], self._doped[rows], self._undoped[rows])
-        features = torch.where((chances[2] < 0.15)[:, None] & self._gap, self._no_gap, features)
-        blur = torch.where(seen > 0, settings.blur_seen, settings.blur)[:, None] * self._blurred
-        features = features + blur * torch.randn_like(features)
-        carrier, values = self._carrier[rows], self._values[rows]
-
-        def score(causes: Tensor, odds: Tensor) -> Tensor:
-            own = causes[:, torch.arange(count), :, carrier].transpose(0, 1)
-            derived = physics.derive(*own[:, :, WRITTEN].unbind(-1), self._temperature[rows])
-            logs = _huber((derived[..., :4].log() - values[:, :4].log()) / torch.tensor([0.6, 1.5, 0.7, 1.2])).sum(-1)
-            each = logs + settings.zt_weight * _huber((derived[..., 4] - values[:, 4]) / 0.35, 1.5)
-            each = each + 0.3 * _huber(own[:, :, WRITTEN, 2] - self._causes[rows, 2])
-            each = each + nn.functional.binary_cross_entropy_with_logits(
-                odds, carrier.float().expand_as(odds), reduction="none"
-            )
-            best = _huber((own[:, :, BEST] - self._best[rows]) / torch.tensor([0.4, 1.0, 0.8])).sum(-1)
-            return (each * written + 0.5 * best).mean()
-
-        return features, seen, score
-
-
-class _PriorLoss:
-    def __init__(self, network: RankerNet, priors: Priors, samples: Samples, settings: Settings) -> None:
-        known = samples.inputs["vector"].unique(dim=0)
-        nearest = (priors.inputs["vector"] @ known.T).amax(dim=1)
-        weight = ((settings.near[1] - nearest) / (settings.near[1] - settings.near[0])).clamp(0.01, 1)
-        weight = weight / priors.elements.float() ** 1.5 * (1 + 2 * priors.lattice.isfinite())
-        self._draws = iter(
-            torch.multinomial(weight, settings.steps * settings.prior_rows, True).view(settings.steps, -1)
-        )
-        self._network, self._priors = network, priors
-
-    def draw(self):
-        rows = next(self._draws)
-        count = len(rows)
-        batch = {name: values[rows] for name, values in self._priors.inputs.items()}
-        chances = torch.rand(4, count)
-        batch["temperature"] = 50 + 1450 * chances[0] ** 1.3
-        batch["gap"] = batch["gap"] * (chances[1] > 0.25)
-        share = (0.03 * chances[2] * (chances[3] < 0.3))[:, None]
-        batch["composition"] = (1 - share) * batch["host"] + share * batch["host"].roll(1, 0)
-        target = self._priors.causes(rows, batch["temperature"])
-        known = target.isfinite()
-
-        def score(causes: Tensor) -> Tensor:
-            return (_huber((causes - target.nan_to_num()) / torch.tensor([0.5, 1.0, 0.7])) * known).sum(-1).mean()
-
-        return self._network.standard(batch), score
+        # A measured crystal answers for itself alone, since it may melt or change phase where its neighbours do not.
+        alike = cosines >= torch.where(host_seen > 0, nearest, ALIKE)[:, None]
+        heat = batch["temperature"][:, None, None]
+        covered = (alike[:, None] & (self.coldest <= heat) & (heat <= self.hottest)).float().amax(dim=2)
+        return Belief(causes, general_chance + host_seen * (special_chance - general_chance), covered < 0.5)

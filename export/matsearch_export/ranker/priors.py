@@ -90,7 +90,7 @@ class Priors:
         # Where no mass has been calculated, the cell is mostly large and its bands flat.
         band_mobility = (MOBILITY_MASS / self.mass[rows].nan_to_num(3.0) / heat).log()
         reachable = (200 + SEEBECK_PER_GAP * (gap - EASY_GAP).clamp(min=0)).clamp(max=1000)
-        undoped = (350 + 200 * gap).clamp(max=1000)
+        undoped = (reachable + 120 * gap.clamp(max=2)).clamp(max=1000)
 
         mobility = torch.where(metal, metal_mobility, band_mobility)
         seebecks = [torch.where(metal, metal_seebeck, each).log().expand(-1, 2) for each in (undoped, reachable)]

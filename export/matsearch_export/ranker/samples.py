@@ -11,6 +11,7 @@ from torch import Tensor
 from matsearch.catalog.columns import GAP
 from matsearch.jobs.stages import Stages
 from matsearch.properties import CARRIERS, NAMES
+from matsearch_export.data.labels import DIGITISED
 from matsearch_export.ranker import physics
 from matsearch_export.ranker.features import Batch
 
@@ -46,6 +47,16 @@ class Samples:
         known = training.table
         seen = [self.table["crystal"].isin(known["crystal"][known["carrier"] == c]) for c in range(len(CARRIERS))]
         return type(self)(self.table, self.inputs | {"seen": torch.tensor(np.array(seen).T, dtype=torch.float32)})
+
+    def chances(self, balance: float, trusted: float) -> Tensor:
+        """How often to draw each row: a host with n rows n ** `balance` times as often as a host with one.
+
+        Rows that were not read off plots count `trusted` times.
+        """
+        weights = pd.Series(np.where(self.table["source"].isin(DIGITISED), 1.0, trusted))
+        return torch.tensor(
+            (weights / weights.groupby(self.table["host"]).transform("sum") ** (1 - balance)).to_numpy()
+        )
 
     def values(self) -> Tensor:
         """(rows, properties), with |S| for S."""

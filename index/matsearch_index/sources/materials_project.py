@@ -39,7 +39,9 @@ def _download(wanted: str, work: Path) -> Path:
 
     try:
         with MPRester(key, use_document_model=False) as rester:
-            found = rester.materials.summary.search(chemsys=None if system == "All" else system, fields=list(FIELDS))
+            # With no criterion at all, mp-api turns to a bulk store whose documents have another shape.
+            criterion = {"num_elements": (1, len(ATOMIC_NUMBER))} if system == "All" else {"chemsys": system}
+            found = rester.materials.summary.search(**criterion, fields=list(FIELDS))
             lines = sorted(json.dumps({name: each.get(name) for name in FIELDS}) + "\n" for each in found)
     except Exception as error:  # it lets through whatever its libraries raise, and their text may quote the key
         cause = " ".join(str(error).replace(key, "***").split())[:300]

@@ -1,16 +1,17 @@
 """Computed energies and gaps, cut down to what a catalog keeps: coarse classes and the order of polymorphs."""
 
 from collections import Counter, defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Sequence
 from itertools import permutations
 
 from matsearch.catalog.columns import GAP, STABILITY
 from matsearch.catalog.computed import Computed
+from matsearch.catalog.entries import read_formula
 from matsearch.composition import composition_key, fractions
 from matsearch.describe.facts import Facts
 from matsearch.describe.keywords import ANION_NAMES
 from matsearch.elements import ATOMIC_NUMBER, row_and_group
-from matsearch.resolve.phases import NEAR_HULL
+from matsearch.resolve.phases import NEAR_HULL, Phase
 from matsearch.resolve.relatives import NEIGHBOURS, swap_cost
 
 METASTABLE, METASTABLE_IF_OBSERVED = 0.1, 0.3  # eV/atom
@@ -50,12 +51,14 @@ def shares_a_part(facts: Facts) -> bool:
     return bool(facts.family) and len(set(parts.values())) < len(parts) > 2
 
 
-def is_alloy_model(composition: Mapping[str, float], shared_part: bool, known: Computed, held: Container[int]) -> bool:
-    """Whether a cell with no common name stands for an alloy (Pb4SnTe5) or a doped crystal (In(CoSb3)20).
+def is_alloy_model(phase: Phase, shared_part: bool, held: Container[int]) -> bool:
+    """Whether a cell stands for an alloy (Pb4SnTe5) or a doped crystal (In(CoSb3)20).
 
     Databases hold thousands, and they would fill every list. Either it is another entry with a dilute element added,
-    or it has not been observed and two of its elements play one part. `held` is the keys of the compositions.
+    or it has not been observed and two of its elements play one part. Where the ordering has a common name, the two
+    must be of one group: PbSnTe2 is an alloy, and Cu2ZnSnTe4 a compound. `held` is the keys of the compositions.
     """
+    composition, known = read_formula(phase.formula), phase.computed
 
     def held_without(symbol: str, into: str | None) -> bool:
         rest = {other: amount for other, amount in composition.items() if other != symbol}
@@ -64,6 +67,9 @@ def is_alloy_model(composition: Mapping[str, float], shared_part: bool, known: C
         return composition_key(rest) in held
 
     shares, unobserved = fractions(composition), known.observed == 0
+    if phase.structure_type:
+        pairs = (pair for pair in permutations(shares, 2) if len({row_and_group(each)[1] for each in pair}) == 1)
+        return unobserved and shared_part and any(held_without(*pair) for pair in pairs)
     rarest = min(shares, key=shares.__getitem__)
     if shares[rarest] < DOPANT_SHARE:
         return unobserved or any(held_without(rarest, into) for into in {None, *shares} - {rarest})

@@ -102,7 +102,7 @@ class _Writer:
             for each, preferred in zip(self._phases, new["preferred"].tolist(), strict=True)
         ]
         new["alloy_model"] = [
-            not each.structure_type and classes.is_alloy_model(read_formula(each.formula), shared, each.computed, held)
+            classes.is_alloy_model(each, shared, held)
             for each, shared in zip(self._phases, self._shared_parts, strict=True)
         ]
         return table

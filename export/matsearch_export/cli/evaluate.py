@@ -1,0 +1,93 @@
+from pathlib import Path
+
+import click
+
+from matsearch.cli.entry import tell
+from matsearch.cli.options import choice
+from matsearch_export.cli import options
+
+SPLITS = ("rows", "formula", "paper", "host")
+EXPERIMENTS = ("embeddings", "significance", "aflow", "thermoelectric", "band-gaps", "queries")
+
+final = click.option("--set-aside", "final", is_flag=True, help="Score the fifth of the hosts that no choice may see.")
+
+
+@click.group()
+def evaluate() -> None:
+    """Score the models on what they have not seen. Each prints Markdown."""
+
+
+@evaluate.command()
+@options.catalog
+@options.data
+@options.work
+@final
+@click.option("--split", "splits", multiple=True, type=choice(*SPLITS), default=SPLITS, help="[default: all]")
+@click.option("--repeats", type=click.IntRange(1, 100), default=3, show_default=True, help="Of the folds by host.")
+@options.effort
+def ranker(
+    catalog: Path | None,
+    data: Path,
+    work: Path | None,
+    final: bool,
+    splits: tuple[str, ...],
+    repeats: int,
+    effort: float,
+) -> None:
+    """Cross-validate the ranker beside the mean, boosted trees and single-task networks.
+
+    \b
+    Example:
+      matsearch-export evaluate ranker --data data --work folds --split host
+    """
+    from tempfile import TemporaryDirectory
+
+    from matsearch.engine import Engine
+    from matsearch.jobs.stages import Stages
+    from matsearch_export.evaluate.ranker import evaluate_ranker
+
+    with TemporaryDirectory() as aside:
+        for part in evaluate_ranker(
+            Stages(Engine(catalog).catalog), data, work or Path(aside), final, repeats, splits, effort
+        ):
+            click.echo(part)
+
+
+@evaluate.command()
+@options.catalog
+@options.data
+@final
+def recall(catalog: Path | None, data: Path, final: bool) -> None:
+    """Score the encoder's lists, and count the textbook analogues that it recalls."""
+    from matsearch.engine import Engine
+    from matsearch_export.evaluate.recall import evaluate_recall
+
+    for part in evaluate_recall(Engine(catalog), data, final):
+        click.echo(part)
+
+
+@evaluate.command()
+@options.data
+@click.option("--out", required=True, type=options.PATH, metavar="FILE", help="The JSON Lines to write.")
+@click.option("--size", type=click.IntRange(1), default=1000, show_default=True, help="How many structures.")
+def subset(data: Path, out: Path, size: int) -> None:
+    """Choose the structures for a catalog of the paper's recipe: measured hosts, then random small cells."""
+    from matsearch.engine import Engine
+    from matsearch.jobs.stages import Stages
+    from matsearch_export.paper.subset import write_subset
+
+    tell(f"Wrote {write_subset(Stages(Engine().catalog), data, out, size):,} structures to {out}.")
+
+
+@evaluate.command()
+@click.argument("experiments", nargs=-1, type=choice(*EXPERIMENTS))
+@click.option("--catalog", required=True, type=options.PATH, metavar="DIR", help="One of the paper's recipe.")
+@options.data
+@options.out
+@options.effort
+def paper(experiments: tuple[str, ...], catalog: Path, data: Path, out: Path, effort: float) -> None:
+    """Repeat the paper's experiments, by default all, with plots in --out."""
+    from matsearch_export.paper.experiments import run_experiments
+
+    for part in run_experiments(experiments or EXPERIMENTS, catalog, data, out, effort):
+        click.echo(part)

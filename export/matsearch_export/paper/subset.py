@@ -1,0 +1,42 @@
+"""The structures on which the paper's stack is run, since all of them would take it days."""
+
+import json
+import lzma
+from pathlib import Path
+
+import numpy as np
+
+from matsearch.catalog.stages import written_aside
+from matsearch.jobs.stages import Stages
+from matsearch.recall.filters import Filters
+from matsearch_export.data.hosts import with_crystals
+from matsearch_export.data.labels import read_labels
+
+QUERIES = ("CoSb3", "CuGaTe2", "Mg3Sb2", "PbTe", "BiCuSeO", "Cu2Se", "Bi2Te3")
+MOST_HOST_SITES, MOST_SITES = 64, 16
+
+
+def write_subset(stages: Stages, data: Path, out: Path, size: int) -> int:
+    """Every measured host with a cell that is not huge, then random small cells of those that lists hold."""
+    resolved = with_crystals(read_labels(data), stages.resolver)["resolved"]
+    hosts = {each.entry.id for each in resolved if each.own is None}
+    hosts |= {str(stages.resolver.resolve(name).entry.id) for name in (*QUERIES, "SnTe")}  # type: ignore[union-attr]
+    rows = np.flatnonzero(stages.sieves.get(Filters(), stages.temperature(None), None).mask)
+    place = {
+        entry.id: at for at, entry in enumerate(stages.catalog.entries.at(np.random.default_rng(0).permutation(rows)))
+    }
+
+    found = []
+    for path in sorted((data / "materials").glob("structures-*.jsonl.xz")):
+        with lzma.open(path) as stream:
+            for line in stream:
+                fields = json.loads(line)
+                name, sites = fields["material_id"], len(fields["species"])
+                if name in hosts and sites <= MOST_HOST_SITES:
+                    found.append((-1, line))
+                elif name in place and sites <= MOST_SITES:
+                    found.append((place[name], line))
+    lines = [line for _, line in sorted(found)[:size]]
+    with written_aside(out) as aside:
+        aside.write_bytes(b"".join(lines))
+    return len(lines)
