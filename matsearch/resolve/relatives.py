@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from math import exp, log2
+from math import exp, inf, log2
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from matsearch.elements import ATOMIC_NUMBER, SYMBOLS, row_and_group
 
 # Costs are in atoms replaced by an unlike element, as a share of all atoms.
 MAX_CHANGE = 0.1  # from a relative to the formula; a filled skutterudite is 0.06 from the empty one
+MAX_UNLIKE = 0.0751  # of the atoms may be replaced by unlike ones, as in Pb0.85Na0.15Te; more make another compound
 GOOD_HOST = 0.025  # with a host this near, no analogue is looked for
 ALIKE = 0.25  # the dearest swap that makes an analogue
 NEIGHBOURS = 0.36  # the dearest swap of elements side by side in the table
@@ -75,13 +76,14 @@ def change(start: Composition, goal: Composition, off_ratio: float) -> float:
 
     excess = {symbol: start.get(symbol, 0) - goal.get(symbol, 0) for symbol in {*start, *goal}}
     spare, lacking = [s for s in excess if excess[s] > 1e-9], [s for s in excess if excess[s] < -1e-9]
-    total = 0.0
+    total = unlike = 0.0
     for cost, old, new in sorted((price(old, new), old, new) for old in spare for new in lacking):
         moved = min(excess[old], -excess[new])
         excess[old] -= moved
         excess[new] += moved
         total += cost * moved
-    return total
+        unlike += moved * (cost > NEIGHBOURS)
+    return total if unlike <= MAX_UNLIKE else inf
 
 
 class Relatives:

@@ -28,6 +28,7 @@ Match = Literal["exact", "host", "analogue", "none"]
 
 _DATABASE_ID = re.compile(r"(mp|mvc)[-_ ]?(\d+)", re.IGNORECASE)
 SHOWN_SPACE_GROUPS = 5
+FAR_RELATIVE = 0.04  # see `relatives.change`
 
 
 @dataclass(frozen=True)
@@ -113,6 +114,8 @@ class Resolver:
             )
         entry, notes = _pick(composition, self._catalog.entries.polymorphs(relative.entry.composition), spacegroup)
         source = f"{entry.formula} ({entry.id})"
+        if relative.change > FAR_RELATIVE:
+            notes = ("That is far from this formula, so check that they share a structure, or give a file.", *notes)
         if relative.swap is None:
             return Resolved(
                 text, composition, "host", entry, None, (f"Takes the structure of its host, {source}.", *notes)

@@ -4,23 +4,43 @@ from contextlib import suppress
 
 import pandas as pd
 
-from matsearch.composition import composition_key, format_formula
+from matsearch.catalog.columns import GAP
+from matsearch.composition import composition_key, distance, format_formula
 from matsearch.errors import QueryError
+from matsearch.jobs.stages import Stages
 from matsearch.properties import NAMES
-from matsearch.resolve.resolver import Resolver
+from matsearch_export.data.labels import DIGITISED
 
 
-def with_crystals(labels: pd.DataFrame, resolver: Resolver) -> pd.DataFrame:
+ASTRAY = 0.05  # of the atoms
+
+
+def with_crystals(labels: pd.DataFrame, stages: Stages) -> pd.DataFrame:
     """The rows whose formula has a crystal, with `resolved`, `crystal` (its formula) and `crystal_key`."""
     found = {}
     for formula, composition in labels.drop_duplicates("formula")[["formula", "composition"]].itertuples(index=False):
         with suppress(QueryError):
-            found[formula] = resolver.formula(formula, composition)
+            found[formula] = stages.resolver.formula(formula, composition)
     table = labels[labels["formula"].isin(found)].reset_index(drop=True)
-    return table.assign(
+    table = table.assign(
         resolved=table["formula"].map(found.get),
         crystal=table["formula"].map({formula: format_formula(each.host) for formula, each in found.items()}),
         crystal_key=table["formula"].map({formula: composition_key(each.host) for formula, each in found.items()}),
+    )
+
+    # Formulas read off plots often lack a part: Ti0.25Hf0.75 for a half-Heusler, Yb2O3 for what it was added to.
+    # Such a sample lands on a crystal that no other paper has measured: far from an element or a metal, or with a zT
+    # that would have made the crystal famous.
+    gaps = stages.catalog.columns["gap"]
+    astray = {
+        formula: distance(each.composition, each.host) > ASTRAY
+        and (len(each.host) == 1 or (each.entry is not None and GAP[gaps[each.entry.row]] == "metal"))
+        for formula, each in found.items()
+    }
+    alone = table.groupby("crystal")["paper"].transform("nunique") == 1
+    famous = (table.groupby("crystal")["zt"].transform("max") > 1) & (table["source"] == "starrydata")
+    return table[~((table["formula"].map(astray) | famous) & alone & table["source"].isin(DIGITISED))].reset_index(
+        drop=True
     )
 
 

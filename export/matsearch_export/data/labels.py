@@ -1,7 +1,7 @@
 """One clean table of measured transport, from ESTM, UCSB, Starrydata and teMatDb.
 
 Columns: `source`, `paper` (a DOI where there is one), `sample`, `formula`, `composition`, `key` (of the composition),
-`host`, `temperature` (K), and the five properties in the units of `matsearch.properties`.
+`host`, `temperature` (K), the five properties in the units of `matsearch.properties`, and `confirmed`.
 """
 
 from collections.abc import Sequence
@@ -23,6 +23,7 @@ DIGITISED = ("starrydata", "tematdb")
 _SIGMA, _KAPPA = "electrical_conductivity", "thermal_conductivity"
 POSSIBLE = {"temperature": (10, 1500), "seebeck": (-1500, 1500), _SIGMA: (1e-4, 1e5), _KAPPA: (0.05, 500), "zt": (0, 3)}
 MAX_DISAGREEMENT = 0.5  # between the listed zT and S²σT/κ, as a share of the larger; past that a unit is wrong
+CONFIRMED = 0.12  # the same, for a row to be quoted as a host's peak
 ZT_SLACK = 0.02  # what reading a small zT off a plot may add
 MIN_LORENZ = 0.75e-8  # V²/K², half the non-degenerate limit: no κ can be less than that times σT
 TEMATDB_STEP = 50  # K, as Starrydata's
@@ -71,6 +72,7 @@ def clean(table: pd.DataFrame) -> pd.DataFrame:
     table["power_factor"] = table["seebeck"] ** 2 * table[_SIGMA] * 1e-6
     table["zt"] = table["power_factor"] * 1e-4 * table["temperature"] / table[_KAPPA]
     sound = ~((listed - table["zt"]).abs() > MAX_DISAGREEMENT * np.maximum(listed, table["zt"]) + ZT_SLACK)
+    table["confirmed"] = ~((listed - table["zt"]).abs() > CONFIRMED * table["zt"] + ZT_SLACK)
     sound &= (table[_KAPPA] > MIN_LORENZ * 100 * table[_SIGMA] * table["temperature"]) & (table["seebeck"] != 0)
     for name, (least, most) in POSSIBLE.items():
         sound &= table[name].between(least, most)

@@ -42,7 +42,7 @@ def evaluate_ranker(
     stages: Stages, data: Path, work: Path | None, final: bool, repeats: int, splits: Sequence[str], effort: float = 1
 ) -> Iterator[str]:
     """Markdown sections: of 5-fold cross-validation on the development hosts, or if `final` of the fifth set aside."""
-    table = with_crystals(read_labels(data), stages.resolver)
+    table = with_crystals(read_labels(data), stages)
     aside = np.asarray(table["host"].map(set_aside))
     every = prepare(stages, table, data, work, effort)
     folds = Folds(every.samples[~aside], every.computed, work, every.regimes)

@@ -25,7 +25,7 @@ RECALLED = 100
 def evaluate_recall(engine: Engine, data: Path, final: bool) -> Iterator[str]:
     """Markdown sections. Each measured crystal is a query, and the others of its part of the hosts its candidates."""
     stages = Stages(engine.catalog)
-    table = with_crystals(read_labels(data), stages.resolver)
+    table = with_crystals(read_labels(data), stages)
     means = crystal_means(table[table["host"].map(set_aside) == final])
     embeddings = {
         "mat2vec": fraction_matrix([each.host for each in means["resolved"]]) @ mat2vec(data),

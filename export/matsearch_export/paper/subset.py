@@ -18,7 +18,7 @@ MOST_HOST_SITES, MOST_SITES = 64, 16
 
 def write_subset(stages: Stages, data: Path, out: Path, size: int) -> int:
     """Every measured host with a cell that is not huge, then random small cells of those that lists hold."""
-    resolved = with_crystals(read_labels(data), stages.resolver)["resolved"]
+    resolved = with_crystals(read_labels(data), stages)["resolved"]
     hosts = {each.entry.id for each in resolved if each.own is None}
     hosts |= {str(stages.resolver.resolve(name).entry.id) for name in (*QUERIES, "SnTe")}  # type: ignore[union-attr]
     rows = np.flatnonzero(stages.sieves.get(Filters(), stages.temperature(None), None).mask)

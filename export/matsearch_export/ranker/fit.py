@@ -39,6 +39,7 @@ def _fit_ensemble(network: RankerNet, ensemble: Ensemble, samples: Samples, regi
     draws = torch.multinomial(samples.chances(regime.balance, regime.trusted), regime.steps * BATCH, replacement=True)
     carriers = torch.tensor(samples.table["carrier"].to_numpy())
     values, causes, best = samples.values(), samples.causes(), samples.best_causes()
+    achieved, evidence = samples.achieved()
 
     def loss(step: int) -> Tensor:
         rows = draws[step * BATCH : (step + 1) * BATCH]
@@ -50,9 +51,10 @@ def _fit_ensemble(network: RankerNet, ensemble: Ensemble, samples: Samples, regi
             huber((derived[..., :ZT] / values[rows, :ZT]).log() / LOG_SCALES, regime.error_width).sum(dim=-1)
             + ZT_WEIGHT * huber((derived[..., ZT] - values[rows, ZT]) / ZT_SCALE, 1.5)
             + LATTICE_WEIGHT * huber(own[:, :, WRITTEN, 2] - causes[rows, 2])
-            + nn.functional.softplus(odds * (1 - 2 * carriers[rows]))
+            + nn.functional.softplus(odds[..., 0] * (1 - 2 * carriers[rows]))
         )
         tuned = huber((own[:, :, BEST] - best[rows]) / CAUSE_SCALES).sum(dim=-1)
-        return (written * ~as_host + BEST_WEIGHT * tuned).mean()
+        dopable = (nn.functional.softplus(odds[..., 1:] * (1 - 2 * achieved[rows])) * evidence[rows]).sum(dim=-1)
+        return (written * ~as_host + BEST_WEIGHT * tuned + dopable).mean()
 
     optimise(ensemble, loss, regime.steps, rate=regime.rate, decay=regime.decay)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from matsearch.catalog.columns import GAP
 from matsearch.properties import CARRIERS
 from matsearch_export.ranker.computed import ComputedNet
 from matsearch_export.ranker.features import Batch, Features, Parts
@@ -16,11 +17,16 @@ from matsearch_export.ranker.samples import Samples
 WRITTEN, BEST = 0, 1
 
 # Samples are trusted over calculations as the cosine with the nearest measured crystal rises between two values.
-# Metals and wide gaps are measured only where they are exceptions, so for them it must be much nearer.
-TRUST, STRICT_TRUST = (0.5, 0.8), (0.85, 0.99)
+# Metals and wide gaps are measured only where they are exceptions, so for them it must be much nearer, and it is the
+# third nearest that counts: one CePd3 does not make thermoelectrics of its kin.
+TRUST, STRICT_TRUST = (0.5, 0.8), (0.82, 0.97)
 METALLIC, UNDOPABLE = 90.0, 420.0  # µV/K: a calculated best |S| under the first, or over the second
 ALIKE = 0.8  # with no measured crystal this near, a prediction is extrapolated; a tenth of them have none
 TEMPERATURE_SLACK = 50.0  # K
+LEAST_DOPABLE = 0.25
+
+_METAL = torch.tensor([math.log(60), 99, 99])  # the most that a metal's calculated causes may be
+_MOBILITY = torch.tensor([0.0, 1.0, 0.0])
 
 
 @dataclass(frozen=True)
@@ -47,7 +53,7 @@ FOR_SEEN = Regime(3, 4, (64, 48), 32, 3000, 1e-2, 0.1, 0.1, 0.05, 0.5, 4, 1.0)
 
 
 class Ensemble(nn.Module):
-    """From standardised features to each member's causes and its log odds of p type."""
+    """From standardised features to each member's causes and log odds."""
 
     def __init__(self, inputs: int, causes: Tensor, regime: Regime) -> None:
         super().__init__()
@@ -55,10 +61,10 @@ class Ensemble(nn.Module):
         self.mmoe = MMoE(inputs, regime.members, regime.experts, regime.widths, [regime.tower], tasks=4, contexts=4)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """(members, rows, dopings, carriers, 3) and (members, rows)."""
+        """(members, rows, dopings, carriers, 3), and (members, rows, 3) of being p type and of being dopable n and p."""
         answers = self.mmoe(features)
         causes = answers[:, :3].permute(0, 3, 2, 1).unflatten(2, (2, len(CARRIERS)))
-        return causes * self.spread + self.typical, 3 * answers[:, 3, 0]
+        return causes * self.spread + self.typical, 3 * answers[:, 3, :3].transpose(1, 2)
 
 
 class Belief(NamedTuple):
@@ -89,6 +95,9 @@ class RankerNet(nn.Module):
         """The features, among them what the calculated data gives; and that by itself."""
         parts = self.features(batch)
         computed = self.computed(parts.joined())
+        computed = computed.minimum(
+            torch.where((batch["gap"] == GAP.index("metal"))[:, None, None, None], _METAL, 99.0)
+        )
         return parts._replace(crystal=torch.cat([parts.crystal, computed[:, BEST].flatten(1)], dim=1)), computed
 
     def standard(self, parts: Parts) -> Tensor:
@@ -100,18 +109,22 @@ class RankerNet(nn.Module):
         (general, general_odds), (special, special_odds) = self.unseen(features), self.seen(features)
 
         cosines = batch["vector"] @ self.known.T
-        nearest = cosines.amax(dim=1)
+        closest = cosines.topk(min(3, len(self.known)), dim=1).values
+        nearest = closest[:, 0]
         reachable = computed[:, BEST, 0, 0]
         strict = torch.sigmoid(8 * torch.maximum(math.log(METALLIC) - reachable, reachable - math.log(UNDOPABLE)))
         low, high = (lenient + strict * (hard - lenient) for lenient, hard in zip(TRUST, STRICT_TRUST, strict=True))
-        trust = ((nearest - low) / (high - low)).clamp(0, 1)
+        trust = ((torch.lerp(nearest, closest[:, -1], strict) - low) / (high - low)).clamp(0, 1)
 
-        guess = computed + trust[:, None, None, None] * (general.mean(dim=0) - computed)
-        causes = guess + seen[:, None, :, None] * (special.mean(dim=0) - guess)
         general_chance, special_chance = general_odds.sigmoid().mean(dim=0), special_odds.sigmoid().mean(dim=0)
+        chances = general_chance + host_seen[:, None] * (special_chance - general_chance)
+        # Not every host can be doped both ways. A type that is less likely within reach than not conducts worse.
+        handicap = (2 * chances[:, 1:]).clamp(LEAST_DOPABLE, 1.0).log()[:, None, :, None] * _MOBILITY
+        guess = computed + trust[:, None, None, None] * (general.mean(dim=0) + handicap - computed)
+        causes = guess + seen[:, None, :, None] * (special.mean(dim=0) - guess)
 
         # A measured crystal answers for itself alone, since it may melt or change phase where its neighbours do not.
         alike = cosines >= torch.where(host_seen > 0, nearest, ALIKE)[:, None]
         heat = batch["temperature"][:, None, None]
         covered = (alike[:, None] & (self.coldest <= heat) & (heat <= self.hottest)).float().amax(dim=2)
-        return Belief(causes, general_chance + host_seen * (special_chance - general_chance), covered < 0.5)
+        return Belief(causes, chances[:, 0], covered < 0.5)

@@ -11,18 +11,23 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from matsearch.catalog.columns import GAP, STABILITY
 from matsearch.composition import fractions
-from matsearch.elements import pymatgen_table
+from matsearch.elements import SYMBOLS, element, pymatgen_table
 from matsearch.jobs.stages import Stages
 from matsearch_export.data.computed import read_calculated
 from matsearch_export.ranker import physics
 from matsearch_export.ranker.features import Batch
 
 RELAXATION = 15.0  # fs at 300 K in a pure metal; each further element scatters as much again
-MOBILITY_MASS = 25.0  # cm²/V/s at 300 K: the weighted mobility of a band of one electron mass
+# Weighted mobility at 300 K goes as stiffness over band mass (Yan et al., Energy Environ. Sci. 8, 983), and falls in
+# ionic crystals, whose optical phonons scatter too.
+MOBILITY = 20.0  # cm²/V/s, for one electron mass, a bulk modulus of `STIFF` or more, and covalent bonds
+STIFF = 60.0  # GPa
+IONIC = 0.45  # the spread in electronegativity that halves it
+LEAST_LATTICE = 0.3  # W/m/K: hardly any dense solid conducts less
 EASY_GAP, SEEBECK_PER_GAP = 1.2, 220.0  # past this DFT gap in eV, each eV raises the least |S| by this many µV/K
 ACOUSTIC = 0.25  # the Debye-Callaway prefactor; the ideal 0.38 overshoots the handbook values of MgO and alumina
 _AMU, _BOLTZMANN = 1.6605e-27, 1.3807e-23
@@ -38,7 +43,7 @@ class Priors:
     elements: Tensor
     metal_seebeck: Tensor  # µV/K
     metal_conductivity: Tensor  # S/cm for 1 fs
-    mass: Tensor  # (rows, carriers)
+    mobility: Tensor  # (rows, carriers): weighted, cm²/V/s
     lattice: Tensor  # W/m/K, of the acoustic modes
     glassy: Tensor  # W/m/K, of the rest
 
@@ -71,11 +76,11 @@ class Priors:
             gap=tensor(known["gap"]),
             metal=torch.from_numpy(metal[usable]),
             elements=(inputs["host"] > 0).sum(dim=1),
-            metal_seebeck=tensor(known["metal_seebeck"].abs().clip(2, 40)),
+            metal_seebeck=tensor(known["metal_seebeck"].abs().clip(2, 30)),
             metal_conductivity=tensor(known["metal_conductivity"] / 100),
-            mass=tensor(known[["mass_n", "mass_p"]].clip(0.15, 100)),
+            mobility=_mobility(tensor(known[["mass_n", "mass_p"]]), tensor(known["bulk_modulus"]), inputs),
             lattice=tensor(lattice),
-            glassy=tensor(glassy),
+            glassy=tensor(glassy.clip(lower=LEAST_LATTICE)),
         )
 
     def causes(self, rows: Tensor, temperature: Tensor) -> Tensor:
@@ -83,18 +88,29 @@ class Priors:
         heat, metal, gap = (temperature / 300)[:, None], self.metal[rows, None], self.gap[rows, None]
         lattice = (self.lattice[rows, None] / heat + self.glassy[rows, None]).log().expand(-1, 2)
 
-        metal_seebeck = self.metal_seebeck[rows, None] * heat**0.7
+        metal_seebeck = self.metal_seebeck[rows, None] * heat**0.5
         sigma = self.metal_conductivity[rows, None] * RELAXATION / (heat + self.elements[rows, None] - 1)
         metal_mobility = sigma.log() - physics.log_conductivity_per_mobility(metal_seebeck, 300 * heat)
 
-        # Where no mass has been calculated, the cell is mostly large and its bands flat.
-        band_mobility = (MOBILITY_MASS / self.mass[rows].nan_to_num(3.0) / heat).log()
         reachable = (200 + SEEBECK_PER_GAP * (gap - EASY_GAP).clamp(min=0)).clamp(max=1000)
         undoped = (reachable + 120 * gap.clamp(max=2)).clamp(max=1000)
 
-        mobility = torch.where(metal, metal_mobility, band_mobility)
+        mobility = torch.where(metal, metal_mobility, (self.mobility[rows] / heat).log())
         seebecks = [torch.where(metal, metal_seebeck, each).log().expand(-1, 2) for each in (undoped, reachable)]
         return torch.stack([torch.stack([each, mobility, lattice], dim=-1) for each in seebecks], dim=1)
+
+
+def _mobility(mass: Tensor, bulk: Tensor, inputs: Batch) -> Tensor:
+    """Few moduli are calculated, but a crystal's vector tells its own well enough."""
+    vectors, known = nn.functional.pad(inputs["vector"], (0, 1), value=1), bulk > 1
+    fit = torch.linalg.solve(
+        vectors[known].T @ vectors[known] + 0.01 * torch.eye(vectors.shape[1]), vectors[known].T @ bulk[known].log()
+    )
+    stiffness = (torch.where(known, bulk, (vectors @ fit).exp()) / STIFF).clamp(max=1)
+    pulls = torch.tensor([element(symbol).electronegativity or 2.0 for symbol in SYMBOLS])
+    variance = (inputs["host"] @ pulls**2 - (inputs["host"] @ pulls) ** 2).clamp(min=0)
+    # Where no mass has been calculated, the cell is mostly large and its bands flat.
+    return (MOBILITY * stiffness / (1 + variance / IONIC**2))[:, None] / mass.nan_to_num(3.0).clamp(0.15, 100)
 
 
 def _lattice_conductivity(
@@ -110,4 +126,4 @@ def _lattice_conductivity(
     acoustic = ACOUSTIC * mass * speed**3 / (300 * volume ** (2 / 3) * gruneisen**2 * atoms ** (1 / 2))
     glassy = 0.8 * _BOLTZMANN * speed / volume ** (2 / 3) * (1 - atoms ** (-2 / 3))
     designed = known["lattice_conductivity"].where(known["lattice_conductivity"] > 0)
-    return acoustic.fillna(designed / 2), glassy.fillna(0.3)
+    return acoustic.fillna(designed / 2), glassy.fillna(0)

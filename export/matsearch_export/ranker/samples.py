@@ -8,7 +8,6 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from matsearch.catalog.columns import GAP
 from matsearch.jobs.stages import Stages
 from matsearch.properties import CARRIERS, NAMES
 from matsearch_export.data.labels import DIGITISED
@@ -17,8 +16,10 @@ from matsearch_export.ranker.features import Batch
 
 TEMPERATURE_BIN = 100  # K
 BETTER_SHARE = 0.3  # of a crystal's samples stand for its best doping
-METAL_HEADROOM = 1.2  # without a gap, |S| cannot be raised much past the most that any sample showed
-LEAST_LATTICE = 0.2  # of κ: below that, κ less its electronic part is mostly the error of the Lorenz number
+# Doping cannot raise |S| past what the gap allows, which is about the most that a well-studied crystal has shown.
+HEADROOM = 0.4  # in log |S|, over the most of one sample; it shrinks with the root of their number
+MOST_LOWERING = 0.5  # of log |S|: the mobility of a nearly insulating sample says little of a doped one
+LEAST_LATTICE = 0.3  # of κ: below that, κ less its electronic part is mostly the error of the Lorenz number
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,12 @@ class Samples:
             (weights / weights.groupby(self.table["host"]).transform("sum") ** (1 - balance)).to_numpy()
         )
 
+    def achieved(self) -> tuple[Tensor, Tensor]:
+        """(rows, carriers): whether each row's crystal has been made that type, and how much that says, up to 1."""
+        made = self.as_seen_from(self).inputs["seen"]
+        tries = torch.tensor(self.table.groupby("crystal")["sample"].transform("nunique").to_numpy())[:, None]
+        return made, torch.where(made > 0, 1, tries / (tries + 10))
+
     def values(self) -> Tensor:
         """(rows, properties), with |S| for S."""
         return torch.tensor(self.table[list(NAMES)].abs().to_numpy(), dtype=torch.float32)
@@ -75,15 +82,16 @@ class Samples:
     def best_causes(self) -> Tensor:
         """`causes` at the best doping of each row's crystal, as its carrier type and near its temperature.
 
-        Every sample is moved to the |S| where its zT peaks, and the better of them are averaged.
+        Every sample is moved toward the |S| where its zT peaks, and the better of them are averaged.
         """
         seebeck, mobility, lattice = self.causes().T
         temperature = self.inputs["temperature"]
         groups = [self.table["crystal"], self.table["carrier"], (self.table["temperature"] / TEMPERATURE_BIN).round()]
 
-        most = pd.Series(seebeck.numpy()).groupby(groups).transform("max") + np.log(METAL_HEADROOM)
-        ceiling = torch.where(self.inputs["gap"] == GAP.index("metal"), torch.tensor(most.to_numpy()), torch.inf)
-        tuned = torch.minimum(physics.best_log_seebeck(mobility, lattice, temperature), ceiling)
+        counts = self.table["sample"].groupby(groups).transform("nunique")
+        most = pd.Series(seebeck.numpy()).groupby(groups).transform("max") + HEADROOM / np.sqrt(counts)
+        tuned = physics.best_log_seebeck(mobility, lattice, temperature)
+        tuned = tuned.clamp(seebeck - MOST_LOWERING, torch.tensor(most.to_numpy(), dtype=torch.float32))
         causes = pd.DataFrame(torch.stack([tuned, mobility, lattice], dim=1).numpy())
 
         ranks = pd.Series(physics.derive(tuned, mobility, lattice, temperature)[:, -1].numpy()).groupby(groups)

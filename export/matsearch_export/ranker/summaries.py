@@ -12,7 +12,7 @@ def summarise(table: pd.DataFrame) -> dict[str, list[Any]]:
     """`table` is from `hosts.with_crystals`. See `Measurements` for the form."""
     summaries = {}
     for key, rows in table.groupby("crystal_key"):
-        peak = rows.loc[rows["zt"].idxmax()]
+        peak = rows.sort_values(["confirmed", "zt"]).iloc[-1]
         measured = Measured(
             samples=rows["sample"].nunique(),
             types=[carrier for p_type, carrier in enumerate(CARRIERS) if ((rows["seebeck"] > 0) == p_type).any()],

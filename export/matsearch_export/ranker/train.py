@@ -49,7 +49,7 @@ def train_ranker(
 
         table, model, drift = train_paper_ranker(stages, labels, effort)
     else:
-        table = with_crystals(labels, stages.resolver)
+        table = with_crystals(labels, stages)
         model, drift = _train(prepare(stages, table, data, work, effort))
     lost = labels[~labels["formula"].isin(table["formula"]) & labels["source"].isin(map(str, own))]
     notes += [
