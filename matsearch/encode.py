@@ -24,7 +24,7 @@ class Encoder:
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(recipe.max_tokens)
         self._dimensions = recipe.dimensions
-        self._batch_tokens = (GPU_BATCH_TOKENS if device == "cuda" else BATCH_TOKENS) * recipe.batched
+        self._batch_tokens = GPU_BATCH_TOKENS if device == "cuda" else BATCH_TOKENS
 
     def pieces(self, text: str) -> list[list[int]]:
         """The text's token ids, in pieces that the model can take."""

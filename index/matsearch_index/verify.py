@@ -1,6 +1,6 @@
 """Checking a catalog through and through."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +29,7 @@ def verify(folder: Path) -> Iterator[str]:
     yield f"{len(manifest.checksums)} files match their checksums"
 
     rows = np.random.default_rng(0).permutation(manifest.size)[: SAMPLE[manifest.recipe.describer]]
-    checks = {
+    checks: dict[str, Callable[[], bool]] = {
         "the databases are sound": lambda: _databases(catalog),
         f"every file has {manifest.size:,} entries": lambda: _sizes(catalog),
         "each entry's name, description, columns and vector agree": lambda: _entries(catalog),

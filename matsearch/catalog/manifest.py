@@ -46,7 +46,6 @@ class Recipe:
     max_tokens: int  # longer texts are encoded in pieces
     centred: bool  # whether a mean is taken off each vector: raw BERT vectors all point much the same way
     centre: list[float] | None = None  # that mean, of the first catalog built; a ranker is tied to it
-    batched: bool = True  # whether texts may be encoded together
     temperature: float = DEFAULT_TEMPERATURE  # K, where a query gives none
     binned: bool = False  # whether the ranker takes temperature in bins
     encodes_formulas: bool = False  # whether it takes the encoded formula, which is then a second stored vector

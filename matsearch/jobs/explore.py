@@ -77,7 +77,7 @@ def _promises(screen: Screen, clusters: Clusters, found: list[Members]) -> list[
     """The mean low end of the leaders' zT intervals, less the more members have been measured."""
     leaders = [_leaders(clusters, members) for members in found]
     rows = np.array(sorted({row for each in leaders for row in each.tolist()}), np.intp)
-    support = np.zeros(len(rows))
+    support: NDArray[np.floating] = np.zeros(len(rows))
     if len(rows):
         estimates = screen.stages.at_best(screen.stages.catalog.entries.at(rows), screen.temperature, screen.carrier)
         intervals = estimates.intervals()

@@ -104,7 +104,7 @@ class Funnel:
         if estimates and own:
             scores["relevance"] = relevance(own.values[0], estimates.values).round(4)
         first = scores.get(self.rank, scores["similarity"])
-        order = np.lexsort(([entry.id for entry in entries], -scores["similarity"], -first))
+        order = np.lexsort((np.array([entry.id for entry in entries]), -scores["similarity"], -first))
         order = order[: self.top] if sieve and not sieve.per_list else order
 
         records = estimates.records(order) if estimates else [None] * len(order)

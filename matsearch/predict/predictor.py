@@ -56,4 +56,4 @@ class Predictor:
     def _formula_vector(self, query: Resolved) -> NDArray[np.float16]:
         if query.match == "exact" and query.entry and self._formula_vectors is not None:
             return np.asarray(self._formula_vectors[query.entry.row])
-        return self._catalog.encoder.encode([paper_formula(query.composition)])[0].astype(np.float16)
+        return np.asarray(self._catalog.encoder.encode([paper_formula(query.composition)])[0], np.float16)

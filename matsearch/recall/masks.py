@@ -60,9 +60,11 @@ def stored_mask(catalog: Catalog, condition: Condition) -> Mask | None:
         "band_gap": ("gap", GAP),
     }
     if name in classes:
-        return test(classes[name][1])[columns[classes[name][0]]]
+        return test(classes[name][1]).take(columns[classes[name][0]])
     if name in ("prototype", "spacegroup", "spacegroup_number"):
-        return test(entries.whole_column("prototype", "name" if name == "prototype" else name))[columns["prototype"]]
+        return test(entries.whole_column("prototype", "name" if name == "prototype" else name)).take(
+            columns["prototype"]
+        )
     if name in ("id", "formula"):
         return test(entries.whole_column("entry", name))
     if name in flat_measured(None):

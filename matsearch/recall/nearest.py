@@ -16,7 +16,7 @@ LIGHT_DOPING = 0.05  # of the atoms; a filled skutterudite has 0.06
 def nearest_first(vectors: Vectors, vector: NDArray[np.float32], mask: Mask, count: int) -> Iterator[NDArray[np.intp]]:
     """Rows in batches, nearest first, until all are given: one batch from the graph, then ever wider exact scans."""
     given = np.zeros(0, np.intp)
-    if OVER_FETCH * count < min(np.count_nonzero(mask), len(mask) // 20):
+    if OVER_FETCH * count < min(int(np.count_nonzero(mask)), len(mask) // 20):
         rows = vectors.nearest(vector, OVER_FETCH * count)
         given = rows[mask[rows]]
         yield given

@@ -10,12 +10,13 @@ Row = dict[str, Any]
 
 CLUSTER_CELLS = ("name", "kind", "size", "median_zt", "measured", "promise")
 _INTERVALS = (*NAMES, "best_zt")
+_RECORDS = (Measured, Predicted, Explanation)
 _SHARED = ("family", "coordination", "connectivity", "chemistry")
 
 
 def nested(material: Material) -> dict[str, Any]:
     """Without the fields that belong to another command."""
-    fields = {name: value._asdict() if isinstance(value, tuple) else value for name, value in vars(material).items()}
+    fields = {name: value._asdict() if isinstance(value, _RECORDS) else value for name, value in vars(material).items()}
     if isinstance(material, Query) and material.predicted is None:
         del fields["predicted"]
     if isinstance(material, Hit) and material.explanation is None:
@@ -70,19 +71,20 @@ _FLATTENERS: dict[str, Any] = {
 }
 
 
-def _blank(annotations: list[str]) -> tuple[Any, ...]:
+def _blank(annotations: list[str]) -> dict[str, Any]:
     """A `Material` with no values, whose row names the columns."""
-    return "", "", {}, "", 0, "", None, None, None, None, dict.fromkeys(annotations)
+    return dict.fromkeys(Material.__dataclass_fields__) | {"annotations": dict.fromkeys(annotations)}
 
 
 def list_columns(annotations: list[str], similar: bool = False, explained: bool = False) -> list[str]:
     """Of a hit."""
     score = 0.0 if similar else None
-    return list(flat(Hit(*_blank(annotations), 0, None, score, score, Explanation({}, None) if explained else None)))
+    explanation = Explanation({}, None) if explained else None
+    return list(flat(Hit(**_blank(annotations), rank=0, predicted=None, similarity=score, explanation=explanation)))
 
 
 def _query_columns(annotations: list[str]) -> list[str]:
-    return list({"input": None} | flat(Query(*_blank(annotations), "", "", [])))
+    return list({"input": None} | flat(Query(**_blank(annotations), input="", match="", notes=[])))
 
 
 def similar_columns(annotations: list[str], explained: bool) -> list[str]:

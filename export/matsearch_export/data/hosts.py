@@ -11,7 +11,6 @@ from matsearch.jobs.stages import Stages
 from matsearch.properties import NAMES
 from matsearch_export.data.labels import DIGITISED
 
-
 ASTRAY = 0.05  # of the atoms
 
 

@@ -4,14 +4,14 @@ Columns: `source`, `paper` (a DOI where there is one), `sample`, `formula`, `com
 `host`, `temperature` (K), the five properties in the units of `matsearch.properties`, and `confirmed`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from matsearch.composition import composition_key, format_formula
+from matsearch.composition import Composition, composition_key, format_formula
 from matsearch.errors import MatsearchError
 from matsearch.inputs.formula import parse_formula
 from matsearch_export.data.own import read_own
@@ -57,7 +57,12 @@ def clean(table: pd.DataFrame) -> pd.DataFrame:
         with suppress(MatsearchError):
             compositions[text] = parse_formula(text)
     table = table[table["formula"].isin(compositions)]
-    derived = {"composition": dict, "key": composition_key, "host": host_name, "formula": format_formula}
+    derived: dict[str, Callable[[Composition], object]] = {
+        "composition": dict,
+        "key": composition_key,
+        "host": host_name,
+        "formula": format_formula,
+    }
     table = table.assign(
         **{
             name: table["formula"].map({text: derive(each) for text, each in compositions.items()}.get)

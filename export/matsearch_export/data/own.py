@@ -12,7 +12,7 @@ from matsearch.inputs.table import FORMULA_NAMES, Table, read_table
 from matsearch.inputs.temperatures import kelvin
 
 # The titles of each column, and the factor from each unit to ours. With no unit in a title, the first is meant.
-QUANTITIES = {
+QUANTITIES: dict[str, tuple[tuple[str, ...], dict[str, float]]] = {
     "seebeck": (("seebeck", "seebeckcoefficient", "s", "α", "thermopower"), {"uvk": 1, "mvk": 1e3, "vk": 1e6}),
     "electrical_conductivity": (("electricalconductivity", "sigma", "σ", "conductivity"), {"scm": 1, "sm": 0.01}),
     "resistivity": (

@@ -1,14 +1,13 @@
 """A BERT to ONNX, through optimum, checked against PyTorch."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import onnx
 import torch
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
 from onnxruntime.transformers.float16 import convert_float_to_float16
 from optimum.exporters.onnx import onnx_export_from_model
 from tokenizers import Tokenizer
@@ -33,8 +32,6 @@ def export_encoder(
 ) -> float:
     """Write the encoder's files into `out`, and return the least cosine between ONNX and PyTorch over `texts`."""
     check_out(out, for_ranker=False)
-    # An int8 model scales each tensor by its largest value, so a vector would depend on the rest of its batch.
-    recipe = replace(recipe, batched=precision != "int8")
     with TemporaryDirectory() as aside:
         folder = Path(aside)
         _write_onnx(model, folder, precision)
@@ -58,8 +55,11 @@ def _write_onnx(model: PreTrainedModel, folder: Path, precision: str) -> None:
     elif precision == "float16":
         onnx.save(convert_float_to_float16(onnx.load(plain), keep_io_types=True), final)
     else:
-        # Without VNNI, sums of full-range products saturate, so the range is halved.
-        quantize_dynamic(plain, final, ["MatMul"], per_channel=True, reduce_range=True, weight_type=QuantType.QInt8)
+        # Each block of a token's row has its own scale. With one scale a tensor, BERT's few huge activations ruin
+        # the rest (cosine 0.88), and a vector depends on its batch.
+        quantizer = MatMulNBitsQuantizer(onnx.load(plain), bits=8, block_size=128, is_symmetric=True, accuracy_level=4)
+        quantizer.process()
+        onnx.save(quantizer.model.model, final)
 
 
 def pytorch_vector(model: PreTrainedModel, pieces: Sequence[Sequence[int]]) -> torch.Tensor:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import torch
 
 from matsearch.jobs.stages import Stages
 from matsearch.predict.estimates import Estimates
@@ -66,7 +67,7 @@ def evaluate_ranker(
 
 
 def _only(samples: Samples, belief: Belief, mask: Mask) -> tuple[Samples, Belief]:
-    return samples[mask], Belief(*(each[mask] for each in belief))
+    return samples[mask], Belief(*(each[torch.from_numpy(mask)] for each in belief))
 
 
 def _estimates(
@@ -77,7 +78,7 @@ def _estimates(
 
 
 def _scored(folds: Folds, masks: Sequence[Mask], calibrations: Sequence[Calibration], title: str) -> Scored:
-    tables, guesses, covered, lists = [], [], [], []
+    tables, guesses, covered, lists = [], [], [], list[list[object]]()
     means = crystal_means(folds.samples.table)
     for fold, others, calibration in zip(
         folds.run(masks, title), folds.each(baselines, masks, "Baselines"), calibrations, strict=True
@@ -96,7 +97,7 @@ def _scored(folds: Folds, masks: Sequence[Mask], calibrations: Sequence[Calibrat
     return Scored(table["host"], scaled(table[list(NAMES)].to_numpy()), joined, np.concatenate(covered), by_method)
 
 
-def _lists(fold: Fold, calibration: Calibration, means: pd.DataFrame) -> Iterator[list[str | float]]:
+def _lists(fold: Fold, calibration: Calibration, means: pd.DataFrame) -> Iterator[list[object]]:
     """Each crystal that the model learnt is a query, and those that it did not are the candidates."""
     learnt = fold.hosts.inputs["seen"].amax(dim=1).numpy() > 0
     if (~learnt).sum() < 20:

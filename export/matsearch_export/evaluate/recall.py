@@ -40,7 +40,8 @@ def evaluate_recall(engine: Engine, data: Path, final: bool) -> Iterator[str]:
         wanted = engine.describe(analogue).query
         if wanted.match != "exact" or wanted.formula not in found:
             missed.append(f"{analogue} for {query}")
-    yield f"## Textbook analogues\n\n{len(PAIRS) - len(missed)} of {len(PAIRS)} are recalled. Missed: {', '.join(missed)}.\n"
+    counted = f"{len(PAIRS) - len(missed)} of {len(PAIRS)} are recalled"
+    yield f"## Textbook analogues\n\n{counted}. Missed: {', '.join(missed) or 'none'}.\n"
 
 
 def compare(means: pd.DataFrame, embeddings: Mapping[str, NDArray[np.floating]]) -> pd.DataFrame:

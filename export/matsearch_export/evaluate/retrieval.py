@@ -22,7 +22,7 @@ def list_scores(
     discounts = 1 / np.log2(np.arange(len(truth)) + 2)
     return [
         len(np.intersect1d(best[:count], order[:count])) / count,
-        truth[order] @ discounts / (truth[best] @ discounts),
+        float(truth[order] @ discounts / (truth[best] @ discounts)),
     ]
 
 

@@ -1,7 +1,5 @@
 """The structures on which the paper's stack is run, since all of them would take it days."""
 
-import json
-import lzma
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +9,8 @@ from matsearch.jobs.stages import Stages
 from matsearch.recall.filters import Filters
 from matsearch_export.data.hosts import with_crystals
 from matsearch_export.data.labels import read_labels
+from matsearch_export.paper.study import QUERIES, read_structures
 
-QUERIES = ("CoSb3", "CuGaTe2", "Mg3Sb2", "PbTe", "BiCuSeO", "Cu2Se", "Bi2Te3")
 MOST_HOST_SITES, MOST_SITES = 64, 16
 
 
@@ -27,15 +25,12 @@ def write_subset(stages: Stages, data: Path, out: Path, size: int) -> int:
     }
 
     found = []
-    for path in sorted((data / "materials").glob("structures-*.jsonl.xz")):
-        with lzma.open(path) as stream:
-            for line in stream:
-                fields = json.loads(line)
-                name, sites = fields["material_id"], len(fields["species"])
-                if name in hosts and sites <= MOST_HOST_SITES:
-                    found.append((-1, line))
-                elif name in place and sites <= MOST_SITES:
-                    found.append((place[name], line))
+    for fields, line in read_structures(data):
+        name, sites = fields["material_id"], len(fields["species"])
+        if name in hosts and sites <= MOST_HOST_SITES:
+            found.append((-1, line))
+        elif name in place and sites <= MOST_SITES:
+            found.append((place[name], line))
     lines = [line for _, line in sorted(found)[:size]]
     with written_aside(out) as aside:
         aside.write_bytes(b"".join(lines))

@@ -46,7 +46,7 @@ def _fit_ensemble(network: RankerNet, ensemble: Ensemble, samples: Samples, regi
         as_host, without_gap = torch.rand(BATCH) < AS_HOST, torch.rand(BATCH) < WITHOUT_GAP
         both, odds = ensemble(features[2 * as_host + without_gap, rows] + noise * torch.randn(BATCH, len(noise)))
         own = both.transpose(2, 3)[:, torch.arange(BATCH), carriers[rows]]  # (members, rows, dopings, 3)
-        derived = physics.derive(*own[:, :, WRITTEN].unbind(-1), temperature=inputs["temperature"][rows])
+        derived = physics.derive(own[:, :, WRITTEN], inputs["temperature"][rows])
         written = (
             huber((derived[..., :ZT] / values[rows, :ZT]).log() / LOG_SCALES, regime.error_width).sum(dim=-1)
             + ZT_WEIGHT * huber((derived[..., ZT] - values[rows, ZT]) / ZT_SCALE, 1.5)

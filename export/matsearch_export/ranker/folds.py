@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -27,7 +27,7 @@ from matsearch_export.ranker.samples import Samples
 SPLITS = {"rows": None, "formula": "key", "paper": "paper", "host": "host"}
 
 Mask = NDArray[np.bool_]
-Arrays = dict[str, NDArray[np.generic]]
+Arrays = dict[str, NDArray[Any]]
 
 
 class Fold(NamedTuple):

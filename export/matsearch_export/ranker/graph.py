@@ -34,8 +34,8 @@ class Calibration(NamedTuple):
 
 
 def properties(causes: Tensor, temperature: Tensor) -> Tensor:
-    """(rows, dopings, carriers, properties), with |S|. No doping is better than a formula that beats its host's best."""
-    values = physics.derive(*causes.unbind(-1), temperature=temperature[:, None, None])
+    """(rows, dopings, carriers, properties), with |S|. A formula that beats its host's best doping is the best."""
+    values = physics.derive(causes, temperature[:, None, None])
     written, best = values[:, WRITTEN], values[:, BEST]
     return torch.stack([written, torch.where(written[..., ZT:] > best[..., ZT:], written, best)], dim=1)
 
@@ -50,7 +50,7 @@ def calibrate(held_out: Sequence[tuple[Samples, Belief]]) -> Calibration:
         # A user who gives no type gets the likelier one, and the interval of S allows for the other by itself.
         written = predicted[rows, WRITTEN, likelier]
         written[:, SEEBECK] = predicted[rows, WRITTEN, carrier, SEEBECK]
-        truth = torch.stack([samples.values(), physics.derive(*samples.best_causes().T, temperature=heat)], dim=1)
+        truth = torch.stack([samples.values(), physics.derive(samples.best_causes(), heat)], dim=1)
         guess = torch.stack([written, predicted[rows, BEST, carrier]], dim=1)
         errors.append(((truth + OFFSETS) / (guess + OFFSETS)).log())
         seen.append(samples.inputs["seen"][rows, likelier] > 0)
@@ -116,7 +116,7 @@ def to_onnx(graph: nn.Module, output_names: Sequence[str], batch: Batch) -> tupl
         wanted = [each.numpy() for each in graph(batch)]
     # A tie between two dopings may fall either way, so the worst thousandth of the values is let off.
     drift = max(
-        float(np.quantile(np.abs(ours.astype(float) - theirs) / (np.abs(theirs) + 0.01), 0.999))
+        float(np.quantile(np.abs(np.asarray(ours, float) - theirs) / (np.abs(theirs) + 0.01), 0.999))
         for ours, theirs in zip(found, wanted, strict=False)
     )
     if not drift <= MAX_DRIFT:

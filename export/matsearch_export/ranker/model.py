@@ -1,4 +1,4 @@
-"""The default recipe's ranker: two MMoE ensembles that learn from samples, and a network that learns from calculations."""
+"""The default recipe's ranker: two MMoE ensembles that learn from samples, and a network from calculations."""
 
 import math
 from dataclasses import dataclass
@@ -61,7 +61,7 @@ class Ensemble(nn.Module):
         self.mmoe = MMoE(inputs, regime.members, regime.experts, regime.widths, [regime.tower], tasks=4, contexts=4)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        """(members, rows, dopings, carriers, 3), and (members, rows, 3) of being p type and of being dopable n and p."""
+        """(members, rows, dopings, carriers, 3), and (members, rows, 3) of being p type, and dopable n and p."""
         answers = self.mmoe(features)
         causes = answers[:, :3].permute(0, 3, 2, 1).unflatten(2, (2, len(CARRIERS)))
         return causes * self.spread + self.typical, 3 * answers[:, 3, :3].transpose(1, 2)

@@ -1,6 +1,6 @@
 """An ensemble of multi-gate mixtures of experts (Ma et al., KDD 2018), all members in the same matrix products."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 import torch
@@ -34,9 +34,10 @@ class MMoE(nn.Module):
         towers: Sequence[int],
         tasks: int,
         contexts: int,
+        activation: Callable[[Tensor], Tensor] = nn.functional.silu,
     ) -> None:
         super().__init__()
-        self.shape = members, experts, tasks
+        self.shape, self.activation = (members, experts, tasks), activation
         # The first layer of every expert and every gate is one product, which is most of the work.
         self.first = nn.Linear(inputs, members * experts * widths[0])
         self.gates = nn.Linear(inputs, members * tasks * experts)
@@ -49,10 +50,10 @@ class MMoE(nn.Module):
         members, experts, tasks = self.shape
         hidden = self.first(features).unflatten(1, (members, experts, -1)).permute(1, 2, 0, 3)
         for layer in self.experts:
-            hidden = layer(nn.functional.silu(hidden))
+            hidden = layer(self.activation(hidden))
         gates = self.gates(features).unflatten(1, (members, tasks, experts)).softmax(dim=-1)
-        mixed = (gates.transpose(0, 1) @ nn.functional.silu(hidden).transpose(1, 2)).transpose(1, 2)
+        mixed = (gates.transpose(0, 1) @ self.activation(hidden).transpose(1, 2)).transpose(1, 2)
         for place, layer in enumerate(self.towers):
-            mixed = layer(nn.functional.silu(mixed) if place else mixed)
-        answers: Tensor = self.last(nn.functional.silu(mixed[:, :, None] + self.context))
+            mixed = layer(self.activation(mixed) if place else mixed)
+        answers: Tensor = self.last(self.activation(mixed[:, :, None] + self.context))
         return answers[..., 0]

@@ -27,13 +27,14 @@ def electronic_conductivity(seebeck: Tensor, sigma: Tensor, temperature: Tensor)
     return (1.5 + (-seebeck / 116).exp()) * 1e-6 * sigma * temperature
 
 
-def derive(log_seebeck: Tensor, log_mobility: Tensor, log_lattice: Tensor, temperature: Tensor) -> Tensor:
-    """(..., 5) in the order and units of `PROPERTIES`, with |S| for S."""
+def derive(causes: Tensor, temperature: Tensor) -> Tensor:
+    """From the three's logarithms, (..., 3), to (..., 5) in the order and units of `PROPERTIES`, with |S| for S."""
+    log_seebeck, log_mobility, log_lattice = causes.unbind(-1)
     seebeck = log_seebeck.exp()
     sigma = (log_mobility + log_conductivity_per_mobility(seebeck, temperature)).exp()
     kappa = log_lattice.exp() + electronic_conductivity(seebeck, sigma, temperature)
     power = seebeck**2 * sigma * 1e-6
-    return torch.stack([seebeck.expand_as(sigma), sigma, kappa, power, power * 1e-4 * temperature / kappa], dim=-1)
+    return torch.stack([seebeck, sigma, kappa, power, power * 1e-4 * temperature / kappa], dim=-1)
 
 
 def best_log_seebeck(log_mobility: Tensor, log_lattice: Tensor, temperature: Tensor) -> Tensor:
@@ -48,7 +49,9 @@ def best_log_seebeck(log_mobility: Tensor, log_lattice: Tensor, temperature: Ten
 def _fit_curve() -> list[float]:
     quality = torch.linspace(_LEAST, _MOST, 100, dtype=torch.float64)[:, None]
     dopings = torch.linspace(math.log(100), math.log(600), 2000, dtype=torch.float64)
-    zt = derive(dopings, quality, torch.zeros(()), torch.tensor(300.0))[..., -1]
+    zt = derive(torch.stack(torch.broadcast_tensors(dopings, quality, 0 * quality), dim=-1), torch.tensor(300.0))[
+        ..., -1
+    ]
     powers = quality ** torch.arange(5, -1, -1)
     return list(torch.linalg.lstsq(powers, dopings[zt.argmax(dim=1), None]).solution[:, 0].tolist())
 

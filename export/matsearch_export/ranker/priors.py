@@ -116,7 +116,7 @@ def _mobility(mass: Tensor, bulk: Tensor, inputs: Batch) -> Tensor:
 def _lattice_conductivity(
     known: pd.DataFrame, mass: np.ndarray, volume: np.ndarray, atoms: np.ndarray
 ) -> tuple[pd.Series, pd.Series]:
-    """From the moduli (Toberer et al., J. Mater. Chem. 21, 15843), or else TEDesignLab's value. Mass and volume an atom."""
+    """From the moduli (Toberer et al., J. Mater. Chem. 21, 15843), or else TEDesignLab's. Sizes are an atom's."""
     bulk, shear = (known[name].where(known[name] > 1) * 1e9 for name in ("bulk_modulus", "shear_modulus"))
     mass, volume = mass * _AMU, volume * 1e-30
     along, across = np.sqrt((bulk + 4 / 3 * shear) * volume / mass), np.sqrt(shear * volume / mass)

@@ -92,8 +92,10 @@ class Samples:
         most = pd.Series(seebeck.numpy()).groupby(groups).transform("max") + HEADROOM / np.sqrt(counts)
         tuned = physics.best_log_seebeck(mobility, lattice, temperature)
         tuned = tuned.clamp(seebeck - MOST_LOWERING, torch.tensor(most.to_numpy(), dtype=torch.float32))
-        causes = pd.DataFrame(torch.stack([tuned, mobility, lattice], dim=1).numpy())
+        causes = torch.stack([tuned, mobility, lattice], dim=1)
 
-        ranks = pd.Series(physics.derive(tuned, mobility, lattice, temperature)[:, -1].numpy()).groupby(groups)
+        ranks = pd.Series(physics.derive(causes, temperature)[:, -1].numpy()).groupby(groups)
         better = ranks.rank(ascending=False, method="first") <= np.ceil(BETTER_SHARE * ranks.transform("size"))
-        return torch.tensor(causes.where(better, axis=0).groupby(groups).transform("mean").to_numpy())
+        return torch.tensor(
+            pd.DataFrame(causes.numpy()).where(better, axis=0).groupby(groups).transform("mean").to_numpy()
+        )

@@ -14,7 +14,7 @@ from matsearch.catalog.models import model_paths
 from matsearch.catalog.reader import Catalog
 from matsearch.jobs.stages import Stages
 from matsearch_export.data.hosts import with_crystals
-from matsearch_export.data.labels import read_labels
+from matsearch_export.data.labels import DIGITISED, read_labels
 from matsearch_export.models_folder import check_out, write_models
 from matsearch_export.ranker import computed
 from matsearch_export.ranker.fit import fit
@@ -47,22 +47,23 @@ def train_ranker(
     if stages.catalog.manifest.recipe.encodes_formulas:
         from matsearch_export.paper.ranker import train_paper_ranker
 
-        table, model, drift = train_paper_ranker(stages, labels, effort)
+        labels = labels[~labels["source"].isin(DIGITISED)]
+        table, (model, drift) = with_crystals(labels, stages), train_paper_ranker(stages.catalog, labels, effort)
     else:
         table = with_crystals(labels, stages)
         model, drift = _train(prepare(stages, table, data, work, effort))
-    lost = labels[~labels["formula"].isin(table["formula"]) & labels["source"].isin(map(str, own))]
-    notes += [
-        f"{source}: the catalog has no crystal for {formula}"
-        for source, formula in lost.groupby(["source", "formula"]).groups
-    ]
+        lost = labels[~labels["formula"].isin(table["formula"]) & labels["source"].isin(map(str, own))]
+        notes += [
+            f"{source}: no crystal is known for {name}" for source, name in lost.groupby(["source", "formula"]).groups
+        ]
+        labels = table
 
     with TemporaryDirectory() as aside:
         made = {RANKER: model, MEASURED: json.dumps(summarise(table), separators=(",", ":")).encode()}
         for name, content in made.items():
             (Path(aside) / name).write_bytes(content)
         write_models(out, model_paths(catalog) | {name: Path(aside) / name for name in made})
-    return Trained(table["source"].value_counts().to_dict(), notes, drift)
+    return Trained(labels["source"].value_counts().to_dict(), notes, drift)
 
 
 def prepare(stages: Stages, table: pd.DataFrame, data: Path, work: Path | None, effort: float = 1) -> Folds:

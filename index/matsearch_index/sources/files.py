@@ -70,7 +70,7 @@ def _of_file(path: Path, name: PurePosixPath) -> Iterator[Record]:
                     if entry.isfile() and _is_wanted(inner := PurePosixPath(entry.name)):
                         yield from _of_stream(partial(tar.extractfile, entry), inner, f"{path}/{inner}")  # type: ignore[arg-type]
         else:
-            yield from _of_stream(partial(path.open, "rb"), name, str(path))
+            yield from _of_stream(lambda: path.open("rb"), name, str(path))
     except _READ_ERRORS as error:
         raise MatsearchError(f"{path} cannot be read ({str(error).splitlines()[0]}): mend or remove it") from error
 

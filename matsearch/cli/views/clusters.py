@@ -1,7 +1,9 @@
 """The terminal map, and clusters."""
 
+from itertools import groupby
 from math import ceil
 from string import ascii_uppercase
+from typing import Any
 
 import numpy as np
 from rich.text import Text
@@ -50,7 +52,7 @@ def _draw(answer: Exploration, points: Map) -> None:
     """Each cell shows the mean zT of the listed crystals in it."""
     width = min(console().width, terminal.PROSE_WIDTH)
 
-    def cells(x: "np.typing.ArrayLike", y: "np.typing.ArrayLike") -> np.typing.NDArray[np.intp]:
+    def cells(x: Any, y: Any) -> Any:
         return (np.rint((1 - np.asarray(y)) * (MAP_HEIGHT - 1)) * width + np.rint(np.asarray(x) * (width - 1))).astype(
             np.intp
         )
@@ -65,8 +67,6 @@ def _draw(answer: Exploration, points: Map) -> None:
         while drawn[place][0].isalpha():
             place = (place + 1) % len(drawn)
         drawn[place] = letter, "bold reverse"
-
-    from itertools import groupby
 
     page = Text()
     for start in range(0, len(drawn), width):

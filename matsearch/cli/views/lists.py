@@ -10,7 +10,7 @@ from matsearch.cli.views.queries import show_measured, show_query
 from matsearch.cli.views.terminal import PROPERTY_HEADS, Cell, console, linked_id, marks, number, say, show_table
 from matsearch.properties import PROPERTIES
 from matsearch.results.answers import Listing, Similar
-from matsearch.results.records import Explanation, Hit, Predicted
+from matsearch.results.records import Explanation, Hit, Material, Predicted
 
 WIDE = 110  # columns from which a terminal has room for intervals and measured peaks
 
@@ -24,7 +24,7 @@ def show_similar(answers: Iterable[Similar]) -> None:
             show_measured(query.measured)
             say(f"{conditions(query.predicted, f'{query.predicted.type} type')}:")
         if answer.results:
-            own = ["", Text(query.formula) + marks(query, query.predicted), "(query)", "", ""]
+            own: list[Cell] = ["", Text(query.formula) + marks(query, query.predicted), "(query)", "", ""]
             own += [*_predicted_cells(query.predicted, query), ""] if query.predicted else [""]
             show_hits(answer.results, own)
 
@@ -72,7 +72,8 @@ def show_hits(hits: Sequence[Hit], query: list[Cell] | None = None) -> None:
 
 
 def show_legend(unmeasured: Sequence[Predicted] = ()) -> None:
-    legend = f"{terminal.MEASURED_MARK} has measured samples. {terminal.EXTRAPOLATED_MARK} is extrapolated. PF is in µW/cm/K²."
+    legend = f"{terminal.MEASURED_MARK} has measured samples. {terminal.EXTRAPOLATED_MARK} is extrapolated. "
+    legend += "PF is in µW/cm/K²."
     if unmeasured and unmeasured[0].interval and not _wide(unmeasured[0]):
         best = max(unmeasured, key=lambda each: each.zt)
         legend += f" Unmeasured hosts are uncertain: zT {terminal.zt(best.zt)} means {terminal.span(best, 'zt')} (90%)."
@@ -83,7 +84,7 @@ def _wide(predicted: Predicted | None) -> bool:
     return bool(predicted and predicted.interval) and WIDE <= console().width < terminal.UNBOUNDED
 
 
-def _predicted_cells(predicted: Predicted, material: "Hit | terminal.Material") -> list[Cell]:
+def _predicted_cells(predicted: Predicted, material: Material) -> list[Cell]:
     cells = terminal.property_cells(predicted)
     if _wide(predicted):
         cells += [
