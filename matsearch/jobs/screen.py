@@ -31,6 +31,8 @@ class Screen:
 
     def highest_zt(self, sieve: Sieve, top: int) -> list[Hit]:
         """Candidates are computed in the order of the most that they could reach, until none could make the list."""
+        if sieve.per_list:
+            return _kept(self.highest_zt(sieve._replace(per_list=()), _depth(sieve, top)), sieve, top)
         ceiling = self._of_carrier(Grid(self.stages.catalog, self.temperature).bounds(ZT)[1])
         rows = np.flatnonzero(sieve.mask)
         rows = rows[np.argsort(-ceiling[rows], kind="stable")]
@@ -40,7 +42,7 @@ class Screen:
             best += self._hits(rows[:size], sieve, _zt(best[-1]) if len(best) == top else -np.inf)
             best = sorted(best, key=lambda hit: (-_zt(hit), hit.id))[:top]
             rows, size = rows[size:], 2 * size
-        return _numbered(best, sieve)
+        return _numbered(best)
 
     def settled(self, sieve: Sieve) -> Sieve:
         """With its conditions on predictions tested for every entry, for a job that counts what passes."""
@@ -55,12 +57,14 @@ class Screen:
 
     def first(self, rows: NDArray[np.intp], sieve: Sieve, top: int) -> list[Hit]:
         """The first of `rows` that pass."""
+        if sieve.per_list:
+            return _kept(self.first(rows, sieve._replace(per_list=()), _depth(sieve, top)), sieve, top)
         hits: list[Hit] = []
         size = top
         while len(rows) and len(hits) < top:
             hits += self._hits(rows[:size], sieve, -np.inf)
             rows, size = rows[size:], max(MIN_BATCH, 2 * size)
-        return _numbered(hits[:top], sieve)
+        return _numbered(hits[:top])
 
     def _hits(self, rows: NDArray[np.intp], sieve: Sieve, least_zt: float) -> list[Hit]:
         catalog = self.stages.catalog
@@ -91,6 +95,14 @@ def _zt(hit: Hit) -> float:
     return hit.predicted.zt
 
 
-def _numbered(hits: list[Hit], sieve: Sieve) -> list[Hit]:
-    numbered = (replace(hit, rank=rank) for rank, hit in enumerate(hits, start=1))
-    return [hit for hit in numbered if passes(hit, sieve.per_list)]
+def _numbered(hits: list[Hit]) -> list[Hit]:
+    return [replace(hit, rank=rank) for rank, hit in enumerate(hits, start=1)]
+
+
+def _depth(sieve: Sieve, top: int) -> int:
+    """How long a list must be for its conditions on the rank to leave `top`."""
+    return top + int(max(0, *(each.number or 0 for each in sieve.per_list))) + len(sieve.per_list)
+
+
+def _kept(hits: list[Hit], sieve: Sieve, top: int) -> list[Hit]:
+    return [hit for hit in hits if passes(hit, sieve.per_list)][:top]

@@ -10,6 +10,7 @@ from matsearch.catalog.columns import GAP, STABILITY, count_among, has_any
 from matsearch.catalog.grid import Grid
 from matsearch.catalog.reader import Catalog
 from matsearch.elements import NOBLE_GASES, RADIOACTIVE, SYMBOLS
+from matsearch.errors import OptionError
 from matsearch.properties import CARRIERS, NAMES, SEEBECK
 from matsearch.recall.conditions import Condition
 from matsearch.recall.filters import Filters
@@ -52,6 +53,8 @@ def stored_mask(catalog: Catalog, condition: Condition) -> Mask | None:
     name, entries, columns = condition.column, catalog.entries, catalog.columns
 
     def test(values: Sequence[Any]) -> Mask:
+        if condition.operator[0] in "<>" and isinstance(next(filter(None, values), 0), str):
+            raise OptionError(f"{condition} orders a column that holds text: use =, != or ~")
         return np.array(list(map(condition.holds, values)), bool)
 
     classes: dict[str, tuple[str, Sequence[Any]]] = {

@@ -1,0 +1,63 @@
+from statistics import median
+
+import pytest
+
+from matsearch import Filters, MatsearchError
+
+
+def test_clusters_come_in_order_of_promise_each_with_its_best_unmeasured_member(engine):
+    answer = engine.explore(top=20)
+    promises = [each.promise for each in answer.clusters]
+    assert promises == sorted(promises, reverse=True)
+    assert {each.kind for each in answer.clusters} == {"family", "region"}
+    assert [hit.measured for hit in answer.results] == [None] * 20
+
+
+def test_every_listed_name_opens_its_cluster(engine):
+    for cluster in engine.explore(top=1000).clusters[::7]:
+        assert engine.explore(cluster.name, top=1).clusters == [cluster]
+
+
+def test_unmeasured_keeps_only_what_has_no_samples(engine):
+    assert {each.measured for each in engine.explore(unmeasured=True, top=100).clusters} == {0}
+    assert not any(hit.measured for hit in engine.explore("skutterudite", unmeasured=True).results)
+
+
+def test_perovskites_are_grouped_by_anion(engine):
+    (cluster,) = engine.explore("perovskite").clusters
+    assert {"oxide", "fluoride", "chloride", "bromide", "iodide"} <= {group.name for group in cluster.groups}
+    assert sum(group.size for group in cluster.groups) == cluster.size
+    assert all(sum(group.histogram) == group.size for group in cluster.groups)
+
+
+def test_a_median_is_that_of_the_members(engine):
+    answer = engine.explore("chalcopyrite", top=1000, temperature=700, type="p")
+    assert len(answer.results) == answer.clusters[0].size
+    assert answer.clusters[0].median_zt == pytest.approx(median(hit.predicted.zt for hit in answer.results), rel=0.06)
+
+
+@pytest.mark.parametrize(
+    ("typed", "name"),
+    [
+        ("PEROVSKITES", "perovskite"),
+        ("half heuslers", "half-Heusler"),
+        ("rocksalt", "rock salt"),
+        ("halide perovskites", "halide perovskite"),
+        ("spinel sulphides", "sulfide spinel"),
+        ("double perovskite", "double perovskite"),
+    ],
+)
+def test_a_name_in_any_case_and_number(engine, typed, name):
+    assert engine.explore(typed).clusters[0].name == name
+
+
+def test_a_group_and_filters_narrow_the_counts_too(engine):
+    (halides,) = engine.explore("halide perovskite").clusters
+    assert {group.name for group in halides.groups} == {"fluoride", "chloride", "bromide", "iodide"}
+    answer = engine.explore("skutterudite", top=1000, filters=Filters(where="zt>0.3", exclude="Yb"))
+    assert answer.clusters[0].size == len(answer.results) > 0
+
+
+def test_an_unknown_name_gets_suggestions(engine):
+    with pytest.raises(MatsearchError, match="did you mean perovskite"):
+        engine.explore("perovskit")

@@ -1,0 +1,31 @@
+import pytest
+
+
+@pytest.mark.parametrize("words", ["layered bismuth telluride", "Bismuth TELLURIDES, 2D", "layers of Bi and Te"])
+def test_the_plainest_match_comes_first(engine, words):
+    hits = engine.search(words).results
+    assert hits[0].formula == "Bi2Te3"
+    assert all({"Bi", "Te"} <= hit.composition.keys() for hit in hits)
+
+
+def test_family_names_and_freedom_from_an_element(engine):
+    hits = engine.search("lead-free halide perovskites", top=200).results
+    assert len(hits) == 200
+    assert all("perovskite" in hit.family and "Pb" not in hit.composition for hit in hits)
+    assert {hit.family for hit in engine.search("half-Heusler antimonide").results} == {"half-Heusler"}
+
+
+def test_an_unknown_word_empties_the_list_and_gets_a_suggestion(engine):
+    answer = engine.search("layered skuterudite")
+    assert answer.results == []
+    assert "did you mean skutterudite" in answer.notes[0]
+
+
+def test_words_are_never_query_syntax(engine):
+    assert engine.search('oxide" OR NEAR(* ^').results == []
+
+
+def test_a_screen_prints_what_predict_gives(engine):
+    for hit in engine.search(top=5, temperature=500).results:
+        alone = engine.predict(hit.id, temperature=500, type=hit.predicted.type).predictions[0]
+        assert hit.predicted.zt == pytest.approx(alone.best_zt, rel=1e-3)

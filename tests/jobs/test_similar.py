@@ -1,0 +1,101 @@
+import numpy as np
+import pytest
+
+from matsearch import Filters, MatsearchError
+from matsearch.composition import distance
+from matsearch.elements import NOBLE_GASES, RADIOACTIVE
+from matsearch.properties import NAMES
+
+PAPER = ["CoSb3", "CuGaTe2", "Mg3Sb2", "PbTe", "BiCuSeO", "Cu2Se", "Bi2Te3"]
+
+
+@pytest.mark.parametrize(
+    ("query", "analogues"),
+    [("CoSb3", "IrSb3 RhSb3 CoAs3"), ("PbTe", "SnTe PbSe"), ("Bi2Te3", "Sb2Te3 Bi2Se3"), ("CuGaTe2", "CuInTe2")],
+)
+def test_textbook_analogues_are_recalled(engine, query, analogues):
+    assert set(analogues.split()) <= {hit.formula for hit in engine.similar(query, top=100).results}
+
+
+@pytest.mark.parametrize("query", PAPER)
+def test_a_list_holds_other_materials_that_could_be_made_in_several_prototypes(engine, query):
+    answer = engine.similar(query)
+    hits = answer.results
+    assert [hit.rank for hit in hits] == list(range(1, 16))
+    assert len({hit.formula for hit in hits}) == 15
+    assert len({hit.prototype for hit in hits}) >= 3
+    for hit in hits:
+        assert distance(hit.composition, answer.query.composition) > 0.03
+        assert hit.stability in ("stable", "metastable", None)
+        assert (RADIOACTIVE | NOBLE_GASES).isdisjoint(hit.composition)
+        assert (hit.predicted.type, hit.predicted.zt) == (answer.query.predicted.type, hit.predicted.best_zt)
+
+
+def test_relevance_follows_from_the_printed_properties(engine):
+    answer = engine.similar("PbTe")
+    query, *hits = (
+        np.array([getattr(each.predicted, name) for name in NAMES]) for each in (answer.query, *answer.results)
+    )
+    differences = np.array([np.abs(hit / query - 1).sum() for hit in hits])
+    assert [hit.relevance for hit in answer.results] == pytest.approx(differences.min() / differences, rel=0.02)
+
+
+@pytest.mark.parametrize("rank", ["relevance", "similarity", "zt"])
+def test_each_rank_orders_the_same_hundred(engine, rank):
+    hits = engine.similar("Mg2Si", top=100, rank=rank).results
+    scores = [hit.predicted.zt if rank == "zt" else getattr(hit, rank) for hit in hits]
+    assert scores == sorted(scores, reverse=True)
+    assert {hit.id for hit in hits} == {hit.id for hit in engine.similar("Mg2Si", top=100).results}
+
+
+def test_a_top_above_the_recall_raises_it(engine):
+    assert len(engine.similar("PbTe", top=250, recall=10).results) == 250
+
+
+def test_the_graph_finds_what_an_exact_search_does(engine):
+    vectors, found = engine.catalog.vectors, []
+    for row in range(0, engine.catalog.manifest.size, 4001):
+        vector = vectors.matrix[row].astype(np.float32)
+        hundredth = np.sort(vectors.matrix @ vector)[-100]
+        found.append(np.mean(vectors.matrix[vectors.nearest(vector, 600)[:100]] @ vector >= hundredth - 1e-3))
+    assert np.mean(found) >= 0.99
+
+
+def test_all_lifts_the_rules_but_never_lists_the_query(engine):
+    answer = engine.similar("CoSb3", rank="similarity", filters=Filters(all=True))
+    assert any(distance(hit.composition, answer.query.composition) < 0.03 for hit in answer.results)
+    assert answer.query.id not in [hit.id for hit in answer.results]
+
+
+def test_a_radioactive_query_may_have_radioactive_hits(engine):
+    assert any("U" in hit.composition for hit in engine.similar("UO2", top=50).results)
+
+
+def test_a_host_that_only_goes_one_way_is_compared_that_way(engine):
+    assert engine.similar("GeTe").query.predicted.type == "p"
+    assert engine.similar("GeTe", type="n").query.predicted.extrapolated
+
+
+def test_explain_says_what_is_shared_and_what_differs(engine):
+    answer = engine.similar("CoSb3", rank="similarity", explain=True)
+    hit = next(hit for hit in answer.results if hit.formula == "IrSb3")
+    assert hit.explanation.shared["family"] == ["skutterudite", "same prototype"]
+    assert "corner-sharing octahedral sites" in hit.explanation.shared["connectivity"]
+    assert hit.explanation.shared["chemistry"] == ["Sb", "Ir for Co (same group)"]
+    assert hit.explanation.differences["zt"] == pytest.approx(
+        hit.predicted.zt / answer.query.predicted.zt - 1, abs=1e-3
+    )
+
+
+def test_a_result_is_a_dataframe_in_one_line(engine):
+    frame = engine.similar("PbTe", top=4).to_frame()
+    assert list(frame["rank"]) == [1, 2, 3, 4]
+    assert {"formula", "zt", "zt_low", "measured_peak_zt", "query_input"} <= set(frame)
+
+
+@pytest.mark.parametrize(
+    "options", [{"top": 0}, {"rank": "best"}, {"type": "x"}, {"temperature": 5000}, {"temperature": float("nan")}]
+)
+def test_wrong_options_are_refused(engine, options):
+    with pytest.raises(MatsearchError):
+        engine.similar("PbTe", **options)
