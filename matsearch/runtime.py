@@ -29,7 +29,7 @@ def bulk_device(device: str) -> str:
     return "cuda"
 
 
-def open_session(model: bytes, device: str = "auto") -> Any:
+def open_session(model: bytes, device: str = "auto", optimise: bool = True) -> Any:
     """A session on one thread: a query's batch is done before a pool has started, and an indexer has a process a core.
 
     For the same reason `auto` is the CPU, since starting CUDA takes longer than any query.
@@ -39,6 +39,8 @@ def open_session(model: bytes, device: str = "auto") -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1
     options.log_severity_level = 3  # errors only
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     wanted = CUDA if device == "cuda" else CPU
     if wanted not in onnxruntime.get_available_providers():
         raise CatalogError("this ONNX Runtime has no CUDA support: install onnxruntime-gpu, or use --device cpu")

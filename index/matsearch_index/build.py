@@ -8,9 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from matsearch import __version__
 from matsearch.catalog import manifest as files
 from matsearch.catalog.computed import read_computed
-from matsearch.catalog.manifest import Manifest, Recipe, checksum
+from matsearch.catalog.manifest import Manifest, Recipe, checksum, mapped
 from matsearch.catalog.models import model_paths
 from matsearch.catalog.reader import BUNDLED, Catalog
 from matsearch.catalog.stages import Chunk, Described
@@ -67,6 +68,42 @@ def add(out: Path, sources: Sequence[str | Path], settings: Settings = Settings(
         return _index(sources, out, checked_paths(base), base, work, settings)
 
 
+def rerank(out: Path, models: Path, settings: Settings = Settings()) -> None:
+    """Give the catalog `out`, or a new copy of the bundled one, the ranker in `models`."""
+    new = model_paths(models)
+    with writing(out) as scratch:
+        base = catalog_to_change(out)
+        if files.RANKER not in new:
+            raise MatsearchError(f"{models} holds no ranker: train one with matsearch-export train ranker")
+        same = all(
+            checksum(mapped(new[name])) == base.manifest.checksums[name] for name in (files.ENCODER, files.TOKENIZER)
+        )
+        if not same or Recipe.read(new[files.RECIPE]) != base.manifest.recipe:
+            raise MatsearchError(f"the ranker in {models} fits other vectors: train it with --catalog {base.folder}")
+        parts = checked_paths(base) | new
+        with start_workers(settings.workers, settings.scheduler) as workers:
+            _predict(base.manifest, parts, None, scratch, scratch, bulk_device(settings.device), workers)
+        publish(out, base.manifest, parts)
+
+
+def _predict(
+    manifest: Manifest,
+    parts: dict[str, Path],
+    base: Catalog | None,
+    scratch: Path,
+    work: Path,
+    device: str,
+    workers: Workers,
+) -> Catalog:
+    """Put the grid into `parts`. Returns the catalog so far, which the last two stages read as any query would."""
+    written = publish(scratch / "draft", manifest, {name: path for name, path in parts.items() if name != files.GRID})
+    draft, version = Catalog(scratch / "draft", device), checksum((__version__ + written.to_json()).encode())
+    if files.RANKER in parts:
+        parts[files.GRID] = scratch / files.GRID
+        np.save(parts[files.GRID], predict_grid(draft, version, base, work, workers))
+    return draft
+
+
 def _index(
     sources: Sequence[str | Path],
     out: Path,
@@ -89,13 +126,9 @@ def _index(
             raise MatsearchError(f"no structure could be used: {built.skipped[0]}")
         recipe = _encode(chunks, built.added, parts, recipe, base, fresh, work, device, workers)
 
-        # The last two stages read the catalog so far as any query would.
         manifest = Manifest(recipe, built.size, families, {})
         parts |= {path.name: path for path in fresh.iterdir()}
-        version = checksum(publish(scratch / "draft", manifest, parts).to_json().encode())
-        draft = Catalog(scratch / "draft", device)
-        if files.RANKER in parts:
-            np.save(fresh / files.GRID, predict_grid(draft, version, base, work, workers))
+        draft = _predict(manifest, parts, base, scratch, work, device, workers)
     atlas, regions = map_entries(draft, base, work)
     np.save(fresh / files.MAP, atlas)
     (fresh / files.REGIONS).write_text(json.dumps(regions), encoding="utf-8")

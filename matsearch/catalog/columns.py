@@ -1,6 +1,7 @@
 """The few fixed-width facts that filters test for every entry at once, as one memory-mapped array."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ DTYPE = np.dtype(
     ]
 )
 Columns = NDArray[np.void]
+Bits = Columns | Mapping[str, NDArray[Any]]  # anything with `light` and `heavy`
 
 
 def element_bits(symbols: Iterable[str]) -> tuple[np.uint64, np.uint64]:
@@ -33,13 +35,13 @@ def element_bits(symbols: Iterable[str]) -> tuple[np.uint64, np.uint64]:
     return np.uint64(light), np.uint64(heavy)
 
 
-def has_any(columns: Columns, symbols: Iterable[str]) -> NDArray[np.bool_]:
+def has_any(columns: Bits, symbols: Iterable[str]) -> NDArray[np.bool_]:
     light, heavy = element_bits(symbols)
     found: NDArray[np.bool_] = ((columns["light"] & light) != 0) | ((columns["heavy"] & heavy) != 0)
     return found
 
 
-def count_among(columns: Columns, symbols: Iterable[str]) -> NDArray[np.uint8]:
+def count_among(columns: Bits, symbols: Iterable[str]) -> NDArray[np.uint8]:
     """How many of `symbols` each entry holds."""
     light, heavy = element_bits(symbols)
     counts: NDArray[np.uint8] = np.bitwise_count(columns["light"] & light) + np.bitwise_count(columns["heavy"] & heavy)

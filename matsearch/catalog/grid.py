@@ -1,7 +1,7 @@
 """Every entry's predictions at its best doping, coarsely, so that a whole-catalog job need not run the ranker on all.
 
-The file is uint8, (temperatures, carriers, properties, entries). A code is a step on a logarithmic scale of the
-property's size, and the first and last codes stand for everything past them.
+The file is uint8, (temperatures, carriers, planes, entries). A property's plane holds steps on a logarithmic scale of
+its size, where the first and last stand for everything past them. The last plane is 1 where it is extrapolated.
 """
 
 from bisect import bisect_left
@@ -9,22 +9,22 @@ from bisect import bisect_left
 import numpy as np
 from numpy.typing import NDArray
 
-from matsearch.catalog.manifest import GRID
 from matsearch.catalog.reader import Catalog
 from matsearch.properties import SEEBECK
 
 TEMPERATURES = (50, 100, 200, 300, 450, 600, 750, 900, 1200, 1500)  # K
-_SPANS = np.log([(2, 2000), (1e-3, 1e6), (0.1, 1000), (1e-3, 300), (2e-3, 5)])  # in the order of `PROPERTIES`
+_SPANS = np.log([(2, 2000), (1e-3, 1e6), (0.1, 1000), (1e-3, 300), (2e-5, 5)])  # in the order of `PROPERTIES`
 _STEPS = (_SPANS[:, 1] - _SPANS[:, 0]) / 255
+PLANES = len(_SPANS) + 1
 CURVATURE = 0.2  # of the logarithm: how far a value may stray from the straight line between two temperatures
 
 
-def to_codes(values: NDArray[np.float32]) -> NDArray[np.uint8]:
-    """(..., properties) as codes."""
+def to_codes(values: NDArray[np.float32], extrapolated: NDArray[np.bool_] | None) -> NDArray[np.uint8]:
+    """(..., properties) and (...) as (..., planes)."""
     sizes = np.where(np.arange(len(_SPANS)) == SEEBECK, np.abs(values), values)
     steps = (np.log(np.maximum(sizes, 1e-30)) - _SPANS[:, 0]) / _STEPS
-    codes: NDArray[np.uint8] = np.clip(np.rint(steps), 0, 255).astype(np.uint8)
-    return codes
+    flags = np.zeros(values.shape[:-1]) if extrapolated is None else extrapolated
+    return np.concatenate([np.clip(np.rint(steps), 0, 255), flags[..., None]], axis=-1).astype(np.uint8)
 
 
 class Grid:
@@ -33,16 +33,20 @@ class Grid:
     def __init__(self, catalog: Catalog, temperature: float) -> None:
         above = bisect_left(TEMPERATURES, temperature)
         on_node = temperature == TEMPERATURES[above] or catalog.manifest.recipe.binned
-        self._nodes = catalog.array(GRID)[[above, above] if on_node else [above - 1, above]]
+        self._nodes = catalog.grid[above - (not on_node) : above + 1]
         low, high = np.log(TEMPERATURES[above - 1]), np.log(TEMPERATURES[above])
         self._weight = np.float32(0 if on_node else (np.log(temperature) - low) / (high - low))
         self._slack = 0 if on_node else CURVATURE
 
     def estimate(self, place: int) -> NDArray[np.float32]:
         """Of the property at `place` in `PROPERTIES`."""
-        codes = (1 - self._weight) * self._nodes[0, :, place] + self._weight * self._nodes[1, :, place]
+        codes = (1 - self._weight) * self._nodes[0, :, place] + self._weight * self._nodes[-1, :, place]
         values: NDArray[np.float32] = np.exp(codes * np.float32(_STEPS[place]) + np.float32(_SPANS[place, 0]))
         return values
+
+    def extrapolated(self) -> NDArray[np.bool_] | None:
+        """None between two of `TEMPERATURES`, where it cannot be told."""
+        return None if self._slack else np.asarray(self._nodes[0, :, -1], bool)
 
     def bounds(self, place: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
         """The least and the most that the ranker may give."""

@@ -90,6 +90,11 @@ class Catalog:
         return self.array(files.COLUMNS)
 
     @cached_property
+    def grid(self) -> NDArray[np.uint8]:
+        """See `matsearch.catalog.grid`."""
+        return self.array(files.GRID)
+
+    @cached_property
     def vectors(self) -> "Vectors":
         from matsearch.catalog.vectors import Vectors
 

@@ -2,6 +2,8 @@
 
 import gc
 import os
+import sys
+from contextlib import suppress
 
 import click
 
@@ -35,5 +37,9 @@ def main() -> None:
     gc.set_threshold(200_000, 50, 50)
     try:
         commands.run()
-    finally:
-        gc.freeze()  # nor is there any to look for at exit
+    except SystemExit as ended:
+        # Taking numpy and ONNX Runtime apart would add a tenth to a query, and only the streams need closing.
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(int(ended.code or 0))

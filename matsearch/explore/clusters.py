@@ -14,7 +14,7 @@ from matsearch.errors import MatsearchError, did_you_mean
 from matsearch.explore.atlas import SCALE, group_name, group_names
 from matsearch.results.answers import Cluster, Group
 
-ZT_STEP, ZT_STEPS = 0.1, 15  # of a histogram, whose last step holds all that is higher
+ZT_EDGES = np.logspace(-4, 1, 16)[1:-2]  # between a histogram's steps: three a decade, with open ends
 
 Rows = NDArray[np.intp]
 
@@ -102,8 +102,10 @@ class Clusters:
         return Cluster(whole.name, members.kind, whole.size, whole.median_zt, whole.measured, promise, position, groups)
 
     def _group(self, name: str, rows: Rows, zt: NDArray[np.float32]) -> Group:
-        histogram = np.bincount(np.minimum(zt[rows] / ZT_STEP, ZT_STEPS - 1).astype(int), minlength=ZT_STEPS)
-        return Group(name, len(rows), round(_median(zt[rows]), 3), int(self.measured[rows].sum()), histogram.tolist())
+        histogram = np.bincount(np.searchsorted(ZT_EDGES, zt[rows]), minlength=len(ZT_EDGES) + 1)
+        return Group(
+            name, len(rows), float(f"{_median(zt[rows]):.3g}"), int(self.measured[rows].sum()), histogram.tolist()
+        )
 
 
 def _median(values: NDArray[np.float32]) -> float:

@@ -76,7 +76,7 @@ class Funnel:
                 # Without conditions nearly all pass, so only as many are read as are lacking.
                 size = 4 * count if sieve.per_hit else count - len(found) + 2
                 entries, rows = catalog.entries.at(rows[:size]), rows[size:]
-                entries = [e for e in entries if e != itself and not any(is_variant(e.composition, s) for s in selves)]
+                entries = [e for e in entries if e != itself and not is_variant(e.composition, selves)]
                 if sieve.per_hit and entries:
                     hits = self._rank(entries, vector, None, carrier, None)
                     passing = {hit.id for hit in hits if passes(hit, sieve.per_hit)}

@@ -80,7 +80,7 @@ class Ranker:
     """The MMoE in ONNX Runtime."""
 
     def __init__(self, model: bytes, device: str = "auto") -> None:
-        self._session = open_session(model, device)
+        self._session = open_session(model, device, optimise=False)  # it would double the loading and gain nothing
         self.inputs: list[str] = [each.name for each in self._session.get_inputs()]
         self.outputs: list[str] = [each.name for each in self._session.get_outputs()]
         self.providers: list[str] = self._session.get_providers()

@@ -81,6 +81,16 @@ def stored_mask(catalog: Catalog, condition: Condition) -> Mask | None:
 
 def grid_mask(grid: Grid, condition: Condition, carrier: str | None) -> Mask | None:
     """Where a condition on a prediction may hold, if the grid can tell. It still has to be tested on what passes."""
+    possible = _may_hold(grid, condition)
+    return (
+        None if possible is None else np.asarray(possible[CARRIERS.index(carrier)] if carrier else possible.any(axis=0))
+    )
+
+
+def _may_hold(grid: Grid, condition: Condition) -> Mask | None:
+    """(carriers, entries)."""
+    if condition.column == "extrapolated" and (flags := grid.extrapolated()) is not None:
+        return np.where(flags, condition.holds(True), condition.holds(False) or condition.holds(None))
     above = condition.operator.startswith(">")
     # An interval's low end can only be above a value if the prediction is.
     name = condition.column.removeprefix("best_").removesuffix("_low" if above else "_high")
@@ -89,5 +99,4 @@ def grid_mask(grid: Grid, condition: Condition, carrier: str | None) -> Mask | N
     least, most = grid.bounds(NAMES.index(name))
     if name == NAMES[SEEBECK]:
         least[0], most[0] = -most[0], -least[0]
-    possible = most >= condition.number if above else least <= condition.number
-    return np.asarray(possible[CARRIERS.index(carrier)] if carrier else possible.any(axis=0))
+    return most >= condition.number if above else least <= condition.number

@@ -1,6 +1,6 @@
 """The entries nearest to a vector, among those that a mask allows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,7 +29,7 @@ def nearest_first(vectors: Vectors, vector: NDArray[np.float32], mask: Mask, cou
         count *= 4
 
 
-def is_variant(candidate: Composition, query: Composition) -> bool:
-    """Whether one is a polymorph of the other, or the other lightly doped. Ca14AlSb11 is no variant of Ca14MnSb11."""
-    nested = candidate.keys() <= query.keys() or query.keys() <= candidate.keys()
-    return nested and distance(candidate, query) < LIGHT_DOPING
+def is_variant(candidate: Composition, others: Iterable[Composition]) -> bool:
+    """Whether it is one of `others`, or the two differ by light doping. Ca14AlSb11 is no variant of Ca14MnSb11."""
+    nested = (other for other in others if candidate.keys() <= other.keys() or other.keys() <= candidate.keys())
+    return any(distance(candidate, other) < LIGHT_DOPING for other in nested)

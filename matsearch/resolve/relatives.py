@@ -8,7 +8,7 @@ from math import exp, inf, log2
 
 import numpy as np
 
-from matsearch.catalog.columns import STABILITY, count_among
+from matsearch.catalog.columns import STABILITY, count_among, has_any
 from matsearch.catalog.entries import Entry
 from matsearch.catalog.reader import Catalog
 from matsearch.composition import Composition, fractions, is_whole
@@ -26,6 +26,7 @@ VOTE_SCALE, OWN_PROTOTYPE = 0.005, 20
 PER_ELEMENT, PER_DOUBLING = 0.018, 0.002
 PER_STABILITY = {None: 0.004, "stable": 0.0, "metastable": 0.004, "unstable": 0.02}
 
+_ALL = frozenset(SYMBOLS)
 _DIVALENT = ("Ca", "Yb", "Eu", "Sr", "Ba")  # by size
 _TETRAHEDRAL_DIVALENT = frozenset({"Mg", "Mn", "Zn", "Cd"})
 
@@ -64,6 +65,11 @@ def swap_cost(first: str, second: str) -> float:
     )
 
 
+@cache
+def _alike(symbol: str) -> frozenset[str]:
+    return frozenset(other for other in SYMBOLS if swap_cost(other, symbol) <= ALIKE)
+
+
 def change(start: Composition, goal: Composition, off_ratio: float) -> float:
     """The cost of turning one set of atomic fractions into another, taking the cheapest swaps first.
 
@@ -94,8 +100,7 @@ class Relatives:
         columns = catalog.columns
         plausible = columns["stability"] != STABILITY.index("very unstable")
         self._rows = np.flatnonzero(columns["preferred"] & plausible & ~columns["alloy_model"])
-        self._columns = columns[self._rows]
-        self._sizes = count_among(self._columns, SYMBOLS)
+        self._columns = {name: columns[name][self._rows] for name in ("light", "heavy", "stability")}  # contiguous
         self._candidates = cache(self._load_candidates)
 
     def nearest(self, composition: Composition, prototype: str | None = None) -> Relative | None:
@@ -116,13 +121,18 @@ class Relatives:
     def _within_reach(self, composition: Composition, foreign: int) -> Iterator[Relative]:
         goal, whole = fractions(composition), is_whole(composition)
         limit = 1e-6 if foreign and whole else MAX_CHANGE  # a compound's analogue has its very ratios
+        # Most candidates are far off in an element that nothing alike can stand in for, which is quick to see.
+        alone = [new for new in goal if all(swap_cost(old, new) > NEIGHBOURS for old in goal if old != new)]
         for entry, shares, penalty in self._candidates(frozenset(goal), foreign):
             swaps: list[tuple[str, str] | None] = [None]
             if foreign:
                 (old,) = shares.keys() - goal.keys()
                 swaps = [(old, new) for new in goal if new not in shares and swap_cost(old, new) <= ALIKE]
             for swap in swaps:
-                needed = change(swapped(shares, swap) if swap else shares, goal, OFF_RATIO_IF_WHOLE if whole else 1)
+                start = swapped(shares, swap) if swap else shares
+                if any(abs(start.get(symbol, 0) - goal[symbol]) > MAX_UNLIKE for symbol in alone):
+                    continue
+                needed = change(start, goal, OFF_RATIO_IF_WHOLE if whole else 1)
                 if needed <= limit:
                     # Which element is swapped matters more than how much of it there is.
                     borrowing = needed + swap_cost(*swap) * (0.08 + 0.08 * shares[swap[0]]) if swap else 0
@@ -130,10 +140,10 @@ class Relatives:
 
     def _load_candidates(self, symbols: frozenset[str], foreign: int) -> list[tuple[Entry, dict[str, float], float]]:
         """Entries made of `symbols` and of `foreign` other elements that resemble one of them."""
-        fits = count_among(self._columns, symbols) + foreign == self._sizes
+        fits = count_among(self._columns, _ALL - symbols) == foreign
         if foreign:
-            alike = {old for old in SYMBOLS for new in symbols if swap_cost(old, new) <= ALIKE} - symbols
-            fits &= count_among(self._columns, alike) == foreign
+            alike = set().union(*map(_alike, symbols)) - symbols
+            fits &= has_any(self._columns, alike)
         candidates = []
         for entry, stability in zip(
             self._catalog.entries.at(self._rows[fits]), self._columns["stability"][fits].tolist(), strict=True

@@ -65,7 +65,7 @@ class Group(NamedTuple):
     size: int
     median_zt: float
     measured: int  # members with samples
-    histogram: list[int]  # of predicted zT, in steps of `explore.clusters.ZT_STEP`
+    histogram: list[int]  # of predicted zT, between `explore.clusters.ZT_EDGES`
 
 
 class Cluster(NamedTuple):

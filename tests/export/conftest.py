@@ -1,12 +1,13 @@
 """A made-up data folder with the real one's files and columns. Its samples follow one simple law."""
 
+import crystals
 import numpy as np
 import pandas as pd
 import pytest
 
 from matsearch.elements import SYMBOLS
 
-HOSTS = "PbTe PbSe PbS SnTe GeTe SnSe SnS Mg2Si Mg2Sn Mg2Ge CoSb3 IrSb3 TiNiSn ZrNiSn NbFeSb Bi2Te3 Sb2Te3 Bi2Se3 Cu2Se ZnSb"
+HOSTS = "PbTe PbSe PbS SnTe GeTe SnSe SnS Mg2Si Mg2Sn Mg2Ge CoSb3 IrSb3 TiNiSn ZrNiSn NbFeSb Bi2Te3 Sb2Te3 Cu2Se ZnSb"
 
 
 def samples(dopants):
@@ -71,7 +72,7 @@ def data(tmp_path_factory, engine):
         ],
     )
 
-    ids = engine.catalog.entries.whole_column("entry", "id")[::100] + [f"my-{name}" for name in ("NaCl", "PbTe", "Cu")]
+    ids = engine.catalog.entries.whole_column("entry", "id")[::100] + [f"my-{name}" for name in crystals.WYCKOFFS]
 
     def draw(low, high):
         return random.uniform(low, high, len(ids))

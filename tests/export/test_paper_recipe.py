@@ -113,36 +113,13 @@ def test_the_papers_recipe_goes_through_the_same_pipeline(run, data, tiny_bert, 
     models, out = tmp_path / "models", tmp_path / "out"
     for command in (
         ["matsearch-export", "encoder", tiny_bert, "--out", models],
-        [
-            "matsearch-index",
-            "build",
-            *files,
-            "--models",
-            models,
-            "--out",
-            out,
-            "--work",
-            tmp_path / "work",
-            "--workers",
-            1,
-        ],
+        ["matsearch-index", "build", *files, "--models", models, "--out", out, "--workers", 1],
         ["matsearch-export", "train", "ranker", "--catalog", out, "--data", data, "--effort", 0.06, "--out", models],
-        [
-            "matsearch-index",
-            "build",
-            *files,
-            "--models",
-            models,
-            "--out",
-            out,
-            "--work",
-            tmp_path / "work",
-            "--workers",
-            1,
-        ],
+        ["matsearch-index", "rerank", out, "--models", models],
     ):
         ran = run(*command)
         assert ran.status == 0, ran.err
+    assert "fits other vectors" in run("matsearch-index", "rerank", tmp_path / "copy", "--models", models).err
     engine = Engine(out)
     answer = engine.similar("PbTe", rank="similarity")
     assert (answer.results[0].formula, answer.query.predicted.temperature > 900) == ("PbSe", True)

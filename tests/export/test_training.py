@@ -25,7 +25,7 @@ def test_no_doping_beats_the_best_one(mobility):
 
 def test_a_ranker_learns_a_labs_table_and_a_catalog_uses_it(run, data, textbook_files, tmp_path):
     (tmp_path / "lab.csv").write_text(
-        "formula,T,S,sigma,kappa\n" + "".join(f"MoS2,{t},-300,40,6\n" for t in (300, 500, 700))
+        "formula,T,S,sigma,kappa\n" + "".join(f"MoS2,{t},-200,40,6\n" for t in (300, 500, 700))
     )
     ran = run(
         "matsearch-export",
@@ -57,7 +57,7 @@ def test_a_ranker_learns_a_labs_table_and_a_catalog_uses_it(run, data, textbook_
     found = engine.predict("MoS2", temperature=500)
     assert (found.query.measured.samples, found.query.measured.types) == (1, ["n"])
     assert (found.predictions[0].seebeck, found.predictions[0].thermal_conductivity) == pytest.approx(
-        (-300, 6), rel=0.3
+        (-200, 6), rel=0.3
     )
     assert [engine.predict(name).predictions[0].type for name in ("PbTeNa0.015", "PbTeI0.015")] == ["p", "n"]
 

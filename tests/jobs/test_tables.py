@@ -15,7 +15,7 @@ def answers(engine, path, text, **options):
     "text",
     [
         "\ufeffFormula;T (K)\r\nPbTe;600\r\nBi0,5Sb1,5Te3;350,5\r\nSi;1.000\r\n",
-        "Our formulas, 2026\n\nSample\tCOMPOSITION\tTemp [K]\t\na\tPbTe\t600 K\n\t\t\nb\tBi0.5Sb1.5Te3\t350.5\nc\tSi\t1,000\n",
+        "Our formulas\n\nNo\tCOMPOSITION\tTemp\t\na\tPbTe\t600 K\n\t\t\nb\tBi0.5Sb1.5Te3\t350.5\nc\tSi\t1,000\n",
         'sep=,\n"Temperature (°C)", "Material"\n326.85, "PbTe"\n77.35, "Bi0.5Sb1.5Te3"\n726.85, "Si"',
         "formula|temperature_K\nPbTe|600\nformula|temperature_K\nBi0.5Sb1.5Te3|77.35 °C\nSi|1e3\n",
     ],

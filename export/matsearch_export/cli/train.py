@@ -44,7 +44,7 @@ def ranker(
     \b
     Example:
       matsearch-export train ranker --data data --labels lab.csv --out models
-      matsearch-index build structures/ --models models --out ours
+      matsearch-index rerank ours --models models
     """
     from matsearch.catalog.reader import BUNDLED
     from matsearch_export.ranker.train import train_ranker

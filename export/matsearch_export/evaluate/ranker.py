@@ -136,7 +136,7 @@ def _report(results: dict[str, Scored]) -> Iterator[str]:
             "rows": len(each.truth),
             "hosts": each.hosts.nunique(),
             "type right": np.mean(each.truth[:, SEEBECK] * each.guesses[OURS][:, SEEBECK] > 0),
-            "R² of |S|": METRICS["R²"](sizes(each.truth), sizes(each.guesses[OURS])),
+            "R² of the size of S": METRICS["R²"](sizes(each.truth), sizes(each.guesses[OURS])),
         }
         for split, each in results.items()
     }

@@ -54,6 +54,13 @@ class Features(nn.Module):
         self.lateness = torch.tensor([element(symbol).order / 103 for symbol in SYMBOLS])
         self.gaps = torch.eye(len(GAP))[:, 1:]
 
+    def usual_charges(self, host: Tensor) -> Tensor:
+        """(rows, 118). Elements near the anion take its part: Sn on CoSb3's Sb site, but Sb on PbTe's Pb site."""
+        anion = (self.lateness * (host > 0)).argmax(dim=1)
+        anion_group, anion_pull = self.groups[anion][:, None], self.pull[anion][:, None]
+        is_anion = (self.groups >= anion_group) | ((anion_group < 16) & (self.pull > anion_pull - 0.3))
+        return torch.where(is_anion, self.charges[:, 1], self.charges[:, 0])
+
     def forward(self, batch: Batch) -> Parts:
         whole, host, temperature = batch["composition"], batch["host"], batch["temperature"]
         mean = whole @ self.properties
@@ -64,11 +71,7 @@ class Features(nn.Module):
         contrast = (added - removed) @ self.properties / (moved + 0.002)
         mixing = _entropy(whole) - _entropy(host)
 
-        anion = (self.lateness * (host > 0)).argmax(dim=1)
-        # Elements near the anion take its part: Sn on the Sb site of CoSb3, but Sb on the Pb site of PbTe.
-        anion_group, anion_pull = self.groups[anion][:, None], self.pull[anion][:, None]
-        is_anion = (self.groups >= anion_group) | ((anion_group < 16) & (self.pull > anion_pull - 0.3))
-        charge = torch.where(is_anion, self.charges[:, 1], self.charges[:, 0])
+        charge = self.usual_charges(host)
         surplus = [(whole * charge).sum(dim=1), ((whole - host) * charge).sum(dim=1), (whole - host) @ self.electrons]
 
         steps = torch.stack([torch.asinh(each / 0.01) for each in surplus], dim=1)

@@ -27,7 +27,7 @@ _SIGNS = torch.tensor([[-1.0, 1, 1, 1, 1], [1, 1, 1, 1, 1]])  # (carriers, prope
 
 
 class Calibration(NamedTuple):
-    """From held-out errors, for unseen and for seen crystals."""
+    """From held-out errors, for unseen and for seen hosts."""
 
     quantiles: Tensor  # (unseen and seen, dopings, properties, low and high), on the scale of `OFFSETS`
     confusion: Tensor  # (unseen and seen,): the chance of p type is drawn toward a half by this share
@@ -53,7 +53,7 @@ def calibrate(held_out: Sequence[tuple[Samples, Belief]]) -> Calibration:
         truth = torch.stack([samples.values(), physics.derive(samples.best_causes(), heat)], dim=1)
         guess = torch.stack([written, predicted[rows, BEST, carrier]], dim=1)
         errors.append(((truth + OFFSETS) / (guess + OFFSETS)).log())
-        seen.append(samples.inputs["seen"][rows, likelier] > 0)
+        seen.append(belief.familiar[rows, likelier] > 0)
         chances.append(torch.where(carrier > 0, belief.p_chance, 1 - belief.p_chance))
     error, was_seen, chance = map(torch.cat, (errors, seen, chances))
     groups = [mask if mask.sum() >= MIN_ERRORS else torch.ones_like(mask) for mask in (~was_seen, was_seen)]
@@ -67,14 +67,15 @@ def calibrate(held_out: Sequence[tuple[Samples, Belief]]) -> Calibration:
 def outputs(belief: Belief, batch: Batch, calibration: Calibration) -> tuple[Tensor, ...]:
     """In the order of `Outputs`."""
     values, seen = properties(belief.causes, batch["temperature"]), batch["seen"]
-    quantiles = calibration.quantiles.exp()[seen.long()].transpose(1, 2)  # (rows, dopings, carriers, properties, 2)
+    quantiles = calibration.quantiles.exp()[belief.familiar.long()].transpose(
+        1, 2
+    )  # (rows, dopings, carriers, properties, 2)
     spans = ((values + OFFSETS)[..., None] * quantiles - OFFSETS[:, None]).clamp(min=0)
 
     low, high = spans[..., 0] * _SIGNS, spans[..., 1] * _SIGNS
     values, spans = values * _SIGNS, torch.stack([torch.minimum(low, high), torch.maximum(low, high)], dim=-1)
 
-    host_seen = seen.amax(dim=1)
-    confusion = calibration.confusion[host_seen.long()]
+    confusion = calibration.confusion[belief.familiar.amax(dim=1).long()]
     better = (values[:, BEST, :, ZT] + 1000 * seen).argmax(dim=1)
     p_chance = belief.p_chance * (1 - confusion) + confusion / 2
     return values[:, WRITTEN], values[:, BEST], spans[:, WRITTEN], spans[:, BEST], p_chance, better, belief.extrapolated

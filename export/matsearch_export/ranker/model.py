@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from matsearch.catalog.columns import GAP
+from matsearch.composition import MAJOR_SHARE
+from matsearch.elements import SYMBOLS
 from matsearch.properties import CARRIERS
 from matsearch_export.ranker.computed import ComputedNet
 from matsearch_export.ranker.features import Batch, Features, Parts
@@ -19,8 +21,10 @@ WRITTEN, BEST = 0, 1
 # Samples are trusted over calculations as the cosine with the nearest measured crystal rises between two values.
 # Metals and wide gaps are measured only where they are exceptions, so for them it must be much nearer, and it is the
 # third nearest that counts: one CePd3 does not make thermoelectrics of its kin.
-TRUST, STRICT_TRUST = (0.5, 0.8), (0.82, 0.97)
+TRUST, STRICT_TRUST = (0.45, 0.75), (0.79, 0.94)
 METALLIC, UNDOPABLE = 90.0, 420.0  # µV/K: a calculated best |S| under the first, or over the second
+# DFT closes the gaps of many compounds whose usual charges balance (Ag2Se, MgAgSb), so those are less surely metals.
+BALANCED, DOUBTFUL_METAL = 0.18, 0.3  # the first in charges an atom
 ALIKE = 0.8  # with no measured crystal this near, a prediction is extrapolated; a tenth of them have none
 TEMPERATURE_SLACK = 50.0  # K
 LEAST_DOPABLE = 0.25
@@ -72,6 +76,7 @@ class Belief(NamedTuple):
 
     causes: Tensor  # (rows, dopings, carriers, 3), as `physics.derive` takes them
     p_chance: Tensor  # (rows,)
+    familiar: Tensor  # (rows, carriers): 1 where samples had this crystal, these major elements and this type
     extrapolated: Tensor  # (rows, carriers)
 
 
@@ -85,6 +90,9 @@ class RankerNet(nn.Module):
         self.mean, self.scale = features.mean(dim=0), features.std(dim=0).nan_to_num(1).clamp(min=0.05)
         self.unseen, self.seen = (Ensemble(len(self.mean), causes, regime) for regime in (unseen, seen))
 
+        # Each set of major elements as one number, exact in float32, that another set has by a chance of 1 in 10,000.
+        self.codes = torch.randint(1 << 21, (len(SYMBOLS),), generator=torch.Generator().manual_seed(0)).float()
+        self.hosts = self.host_code(samples.inputs).unique()
         self.known, crystal = samples.inputs["vector"].unique(dim=0, return_inverse=True)
         places, heat = crystal * 2 + torch.tensor(samples.table["carrier"].to_numpy()), samples.inputs["temperature"]
         never = torch.full((2 * len(self.known),), 1e4)
@@ -100,6 +108,9 @@ class RankerNet(nn.Module):
         )
         return parts._replace(crystal=torch.cat([parts.crystal, computed[:, BEST].flatten(1)], dim=1)), computed
 
+    def host_code(self, batch: Batch) -> Tensor:
+        return (batch["composition"] > MAJOR_SHARE - 1e-4).float() @ self.codes
+
     def standard(self, parts: Parts) -> Tensor:
         return ((parts.joined() - self.mean) / self.scale).clamp(-5, 5)
 
@@ -112,7 +123,10 @@ class RankerNet(nn.Module):
         closest = cosines.topk(min(3, len(self.known)), dim=1).values
         nearest = closest[:, 0]
         reachable = computed[:, BEST, 0, 0]
-        strict = torch.sigmoid(8 * torch.maximum(math.log(METALLIC) - reachable, reachable - math.log(UNDOPABLE)))
+        unbalanced = (batch["host"] * self.features.usual_charges(batch["host"])).sum(dim=1).abs()
+        surely = torch.where(unbalanced < BALANCED, DOUBTFUL_METAL, 1.0)
+        metallic = surely * torch.sigmoid(8 * (math.log(METALLIC) - reachable))
+        strict = metallic.maximum(torch.sigmoid(8 * (reachable - math.log(UNDOPABLE))))
         low, high = (lenient + strict * (hard - lenient) for lenient, hard in zip(TRUST, STRICT_TRUST, strict=True))
         trust = ((torch.lerp(nearest, closest[:, -1], strict) - low) / (high - low)).clamp(0, 1)
 
@@ -121,10 +135,12 @@ class RankerNet(nn.Module):
         # Not every host can be doped both ways. A type that is less likely within reach than not conducts worse.
         handicap = (2 * chances[:, 1:]).clamp(LEAST_DOPABLE, 1.0).log()[:, None, :, None] * _MOBILITY
         guess = computed + trust[:, None, None, None] * (general.mean(dim=0) + handicap - computed)
-        causes = guess + seen[:, None, :, None] * (special.mean(dim=0) - guess)
+        # An alloy of a measured crystal, of elements that no sample had, is half known.
+        familiar = seen * (self.host_code(batch)[:, None] == self.hosts).float().amax(dim=1, keepdim=True)
+        causes = guess + (seen + familiar)[:, None, :, None] / 2 * (special.mean(dim=0) - guess)
 
         # A measured crystal answers for itself alone, since it may melt or change phase where its neighbours do not.
         alike = cosines >= torch.where(host_seen > 0, nearest, ALIKE)[:, None]
         heat = batch["temperature"][:, None, None]
         covered = (alike[:, None] & (self.coldest <= heat) & (heat <= self.hottest)).float().amax(dim=2)
-        return Belief(causes, chances[:, 0], covered < 0.5)
+        return Belief(causes, chances[:, 0], familiar, covered < 0.5)

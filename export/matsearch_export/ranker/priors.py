@@ -21,7 +21,7 @@ from matsearch_export.data.computed import read_calculated
 from matsearch_export.ranker import physics
 from matsearch_export.ranker.features import Batch
 
-RELAXATION = 15.0  # fs at 300 K in a pure metal; each further element scatters as much again
+RELAXATION = 15.0  # fs at 300 K in a simple metal; each further element, or four more atoms a cell, scatter as much
 # Weighted mobility at 300 K goes as stiffness over band mass (Yan et al., Energy Environ. Sci. 8, 983), and falls in
 # ionic crystals, whose optical phonons scatter too.
 MOBILITY = 20.0  # cm²/V/s, for one electron mass, a bulk modulus of `STIFF` or more, and covalent bonds
@@ -89,7 +89,8 @@ class Priors:
         lattice = (self.lattice[rows, None] / heat + self.glassy[rows, None]).log().expand(-1, 2)
 
         metal_seebeck = self.metal_seebeck[rows, None] * heat**0.5
-        sigma = self.metal_conductivity[rows, None] * RELAXATION / (heat + self.elements[rows, None] - 1)
+        scatterers = self.elements[rows] - 1 + (self.inputs["cell_atoms"][rows] - 1) / 4
+        sigma = self.metal_conductivity[rows, None] * RELAXATION / (heat + scatterers[:, None])
         metal_mobility = sigma.log() - physics.log_conductivity_per_mobility(metal_seebeck, 300 * heat)
 
         reachable = (200 + SEEBECK_PER_GAP * (gap - EASY_GAP).clamp(min=0)).clamp(max=1000)

@@ -13,6 +13,7 @@ from matsearch.errors import MatsearchError, needing_extra
 
 PREFIX = "mp:"
 KEY = "MP_API_KEY"  # never an option, which would put it in the shell's history and the process list
+ENDPOINT = "MP_API_ENDPOINT"  # mp-api's own setting, which it reads only as it is imported
 FIELDS = ("material_id", "structure", "energy_above_hull", "band_gap", "theoretical")
 
 
@@ -38,7 +39,7 @@ def _download(wanted: str, work: Path) -> Path:
         from mp_api.client import MPRester
 
     try:
-        with MPRester(key, use_document_model=False) as rester:
+        with MPRester(key, os.environ.get(ENDPOINT), use_document_model=False) as rester:
             # With no criterion at all, mp-api turns to a bulk store whose documents have another shape.
             criterion = {"num_elements": (1, len(ATOMIC_NUMBER))} if system == "All" else {"chemsys": system}
             found = rester.materials.summary.search(**criterion, fields=list(FIELDS))

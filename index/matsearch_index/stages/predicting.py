@@ -6,12 +6,11 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from matsearch.catalog.grid import TEMPERATURES, to_codes
-from matsearch.catalog.manifest import GRID
+from matsearch.catalog.grid import PLANES, TEMPERATURES, to_codes
 from matsearch.catalog.reader import Catalog
 from matsearch.catalog.stages import written_aside
 from matsearch.jobs.stages import Stages
-from matsearch.properties import CARRIERS, PROPERTIES
+from matsearch.properties import CARRIERS
 from matsearch_index.workers import Workers, progress_bar
 
 STEP = 4000
@@ -20,9 +19,9 @@ STEP = 4000
 def predict_grid(draft: Catalog, version: str, base: Catalog | None, work: Path, workers: Workers) -> NDArray[np.uint8]:
     """`draft` is the new catalog as far as it has been built, and `version` a digest of its files."""
     size, first = draft.manifest.size, base.manifest.size if base else 0
-    grid = np.empty((len(TEMPERATURES), len(CARRIERS), len(PROPERTIES), size), np.uint8)
+    grid = np.empty((len(TEMPERATURES), len(CARRIERS), PLANES, size), np.uint8)
     if base:
-        grid[..., :first] = base.array(GRID)
+        grid[..., :first] = base.grid
     parts = [range(start, min(start + STEP, size)) for start in range(first, size, STEP)]
     job = partial(_predict_part, draft=draft.folder, device=draft.device, version=version, work=work)
     with progress_bar("Predicting", size - first) as advance:
@@ -39,9 +38,11 @@ def _predict_part(rows: range, draft: Path, device: str, version: str, work: Pat
         stages = _stages(draft, device, version)
         inputs = stages.predictor.entry_inputs(stages.catalog.entries.at(rows))
         outputs = (stages.predictor.ranker.run(inputs, temperature) for temperature in TEMPERATURES)
-        values = np.array([each.written if each.best is None else each.best for each in outputs])
+        codes = np.array(
+            [to_codes(each.written if each.best is None else each.best, each.extrapolated) for each in outputs]
+        )
         with written_aside(path) as aside:
-            np.save(aside, to_codes(values).transpose(0, 2, 3, 1))
+            np.save(aside, codes.transpose(0, 2, 3, 1))
     return path
 
 

@@ -7,13 +7,14 @@ from numpy.typing import NDArray
 
 from matsearch.catalog.columns import has_any
 from matsearch.catalog.reader import Catalog
+from matsearch.describe.keywords import ANION_NAMES, OXYANION_NAMES
 from matsearch.elements import SYMBOLS, row_and_group
 from matsearch.explore.atlas import group_name
 
 MOST = 0.5
 # The first of these that most members have is told.
 TRAITS = ("molecular", "chain", "layered", "tetrahedral", "octahedral")
-OXYANIONS = ("phosphate", "silicate", "borate", "sulfate", "carbonate", "nitrate")
+OXYANIONS = tuple(OXYANION_NAMES.values())
 KINDS = {
     "alkali": [s for s in SYMBOLS[1:] if row_and_group(s)[1] == 1],
     "alkaline-earth": [s for s in SYMBOLS if row_and_group(s)[1] == 2],
@@ -43,8 +44,8 @@ def name_regions(catalog: Catalog, regions: NDArray[np.uint16], listed: NDArray[
         anion = max(anions, key=lambda number: anions[number][region])
         main = group_name(anion) if anions[anion][region] > MOST else first(words, WIDER_ANIONS) or "compound"
         salt = first(words, OXYANIONS)
-        told = {SYMBOLS[anion - 1]} if main == group_name(anion) else set()
-        told |= set(("P", "Si", "B", "S", "C", "N")[OXYANIONS.index(salt)].split()) if salt else set()
+        told = {symbol for symbol, names in ANION_NAMES.items() if main in names.split()}
+        told |= {symbol for symbol, each in OXYANION_NAMES.items() if each == salt}
         common = sorted((s for s in SYMBOLS if s not in told), key=lambda symbol: -elements[symbol][region])
         parts = [symbol for symbol in common[:2] if elements[symbol][region] > MOST / 1.5]
         kind = first(kinds)

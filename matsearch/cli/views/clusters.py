@@ -12,12 +12,12 @@ from matsearch.cli.views import terminal
 from matsearch.cli.views.lists import conditions, show_hits
 from matsearch.cli.views.terminal import Cell, console, marks, say, show_table
 from matsearch.explore.atlas import Map
-from matsearch.explore.clusters import ZT_STEP, ZT_STEPS
 from matsearch.results.answers import Exploration
 
 MAP_HEIGHT = 22
 # From this zT up, a cell of the map is drawn so.
 SHADES = ((0, "·", "bright_black"), (0.15, "░", "blue"), (0.35, "▒", "cyan"), (0.6, "▓", "yellow"), (0.9, "█", "red"))
+SCALE = "1e-4  0.001 0.01  0.1   1"  # two columns a step of `ZT_EDGES`
 BARS = " ▁▂▃▄▅▆▇█"
 
 
@@ -72,11 +72,12 @@ def _draw(answer: Exploration, points: Map) -> None:
     for start in range(0, len(drawn), width):
         for (symbol, style), run in groupby(drawn[start : start + width]):
             page.append(symbol * len(list(run)), style)
+        page.rstrip()
         page.append("\n")
     page.append("mean zT from", "dim")
     for least, symbol, style in SHADES:
         page.append(f"  {symbol}", style).append(f" {least:g}", "dim")
-    console().print(page.append("\n"), soft_wrap=True)
+    terminal.show(page.append("\n\n"))
 
 
 def show_cluster(answer: Exploration) -> None:
@@ -88,11 +89,16 @@ def show_cluster(answer: Exploration) -> None:
     say(Text(cluster.name, "bold") + Text(counts))
     say(conditions(predicted, f"{answer.type} type" if answer.type else "the better type") + ":")
     rows: list[list[Cell]] = [
-        [group.name, f"{group.size:,}", str(group.measured), terminal.zt(group.median_zt), _bars(group.histogram)]
+        [
+            group.name,
+            f"{group.size:,}",
+            str(group.measured),
+            f"{group.median_zt:.2g}" if group.median_zt >= 1e-4 else "<0.0001",
+            _bars(group.histogram),
+        ]
         for group in cluster.groups
     ]
-    scale = "".join(f"{step * ZT_STEP:<10g}" for step in range(0, ZT_STEPS, 5))
-    show_table(["group", ">size", ">measured", ">median\nzT", f"share by zT\n{scale.rstrip()}"], rows)
+    show_table(["group", ">size", ">measured", ">median\nzT", f"share by zT\n{SCALE}"], rows)
     console().line()
     show_hits(answer.results)
 

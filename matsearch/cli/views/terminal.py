@@ -114,15 +114,20 @@ def show_table(heads: Sequence[str], rows: Sequence[Sequence[Cell]], below: Sequ
         add([_wrapped(cell, width) for cell, width in zip(row, widths, strict=True)])
         if below and (more := below[place]):
             page.append_text(more).append("\n")
-    console().print(page, end="", soft_wrap=True)
+    show(page)
+
+
+def show(page: Text) -> None:
+    """Lines that are laid out already. With no styles to render, rich has nothing to add."""
+    if console().is_terminal:
+        console().print(page, end="", soft_wrap=True)
+    else:
+        console().file.write(page.plain)
 
 
 def _wrapped(cell: Text, width: int) -> list[Text]:
     if cell.cell_len <= width:
         return [cell]
-    from itertools import accumulate
-    from textwrap import wrap
-
-    lines = wrap(cell.plain, width, drop_whitespace=False)
-    parts = list(cell.divide(accumulate(map(len, lines[:-1]))))
-    return [part[len(part.plain) - len(part.plain.lstrip()) :] for part in parts if part.plain.strip()]
+    # A line ends after a word if it can, else before an element's symbol, else anywhere.
+    lines = re.finditer(rf"(?=\S)(.{{1,{width}}}(?=$| )|.{{1,{width}}}(?:(?<=-)|(?=[A-Z]))|.{{{width}}})", cell.plain)
+    return [cell[line.start() : line.end()] for line in lines]
