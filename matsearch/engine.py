@@ -75,7 +75,7 @@ class Engine:
         self,
         query: "Subject",
         *,
-        temperature: float | Iterable[float] | None = None,
+        temperature: float | Iterable[float] | str | None = None,
         type: str | None = None,
         spacegroup: str | int | None = None,
     ) -> Prediction:
@@ -84,7 +84,8 @@ class Engine:
 
         stages = self._stages
         temperatures, carrier = stages.temperatures(temperature), stages.carrier(type)
-        return predict(stages, [stages.resolver.resolve(query, spacegroup)], [temperatures], carrier)[0]
+        resolved = stages.resolver.resolve(query, spacegroup)
+        return predict(stages, [resolved], [temperatures], carrier or resolved.carrier)[0]
 
     def predict_table(
         self,
@@ -100,11 +101,15 @@ class Engine:
 
         stages = self._stages
         temperatures, carrier = stages.temperatures(temperature), stages.carrier(type)
-        return Predictions(predict_samples(stages, read_samples(Path(table)), temperatures, carrier, spacegroup))
+        return Predictions(
+            predict_samples(
+                stages, read_samples(Path(table), temperature is not None), temperatures, carrier, spacegroup
+            )
+        )
 
     def search(
         self,
-        words: str = "",
+        words: str | Iterable[str] = "",
         *,
         top: int = 15,
         rank: str | None = None,
@@ -115,6 +120,7 @@ class Engine:
         """Materials whose descriptions have all `words`, by match or by zt. No words screen the catalog, by zt."""
         from matsearch.jobs.search import RANKS, search
 
+        words = words if isinstance(words, str) else " ".join(words)
         rank = rank or ("match" if words.strip() else "zt")
         check_count("--top", top)
         check_choice("--rank", rank, RANKS)

@@ -1,5 +1,6 @@
 """The five thermoelectric properties, declared once for training, ranking and every output."""
 
+from numbers import Real
 from typing import NamedTuple
 
 from matsearch.errors import OptionError
@@ -31,6 +32,8 @@ TEMPERATURE_RANGE = (50.0, 1500.0)  # K: what the measurements span
 
 
 def checked_temperature(temperature: float) -> float:
+    if not isinstance(temperature, Real):
+        raise OptionError(f"the temperature must be one number, in kelvin, not {temperature!r:.80}")
     least, most = TEMPERATURE_RANGE
     if not least <= temperature <= most:
         raise OptionError(f"{temperature:g} K is outside what has been measured: give {least:g} to {most:g}, in kelvin")

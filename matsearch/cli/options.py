@@ -24,9 +24,12 @@ def choice(*names: str) -> click.Choice[str]:
 def _kelvin(context: click.Context, option: click.Parameter, text: str | None) -> float | None:
     if text is None:
         return None
-    from matsearch.inputs.temperatures import kelvin
+    from matsearch.inputs.temperatures import kelvins
 
-    return kelvin(text)
+    first, *more = kelvins(text)
+    if more:
+        raise OptionError("only predict takes several temperatures: give one")
+    return first
 
 
 def queries(required: bool = True) -> Decorator:

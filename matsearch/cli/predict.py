@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.queries(required=False)
 @click.option("--table", type=click.Path(path_type=Path), metavar="FILE", help="Formula and temperature columns.")
-@click.option("--temperature", metavar="K|FIRST:LAST:STEP", help="One, or a range. [default: 600]")
+@click.option("--temperature", multiple=True, metavar="K|FIRST:LAST:STEP", help="One, or several. [default: 600]")
 @options.carrier
 @options.engine_and_form
 def predict(
@@ -24,7 +24,7 @@ def predict(
     form: str | None,
     queries: tuple[str, ...],
     table: Path | None,
-    temperature: str | None,
+    temperature: tuple[str, ...],
     **settings: Any,
 ) -> int:
     """Predict the five properties, and the best zT that doping could reach.
@@ -44,7 +44,7 @@ def predict(
 
     if bool(queries) == bool(table):
         raise OptionError("give either queries or --table FILE")
-    settings["temperature"] = None if temperature is None else kelvins(temperature)
+    settings["temperature"] = [each for text in temperature for each in kelvins(text)] or None
 
     def view(answers: Iterator["Prediction"]) -> None:
         from matsearch.cli.views.predictions import show_predictions

@@ -36,10 +36,12 @@ const describe = (row) => [
   `predicted zT ${zt[row].toFixed(2)}, ${flags[row] & MEASURED ? "has measured samples" : "unmeasured"}`,
 ].join("\n");
 
+const label = ([x, y], text) => ({ x, y, text: escaped(text), bgcolor: "white", bordercolor: "black", ay: -60 });
+const queries = data.marks.filter((mark) => mark.at && !mark.rank).map((mark) => label(mark.at, mark.formula));
 const layout = {
   margin: { l: 0, r: 0, t: 0, b: 0 }, dragmode: "pan", hovermode: "closest", uirevision: "kept",
   xaxis: { visible: false, range: [-0.02, 1.02] }, yaxis: { visible: false, range: [-0.02, 1.02] },
-  legend: { itemsizing: "constant", x: 0, y: 1, bgcolor: "rgba(255,255,255,0.8)" }, annotations: [],
+  legend: { itemsizing: "constant", x: 0, y: 1, bgcolor: "rgba(255,255,255,0.8)" }, annotations: queries,
 };
 
 function draw() {
@@ -55,17 +57,17 @@ function draw() {
   }));
   const marks = data.marks.filter((mark) => mark.at);
   traces.push({
-    type: "scatter", mode: "markers+text", name: "results", hoverinfo: "none", textposition: "top center",
+    type: "scattergl", mode: "markers+text", name: "results", hoverinfo: "none", textposition: "top center",
     x: marks.map((mark) => mark.at[0]), y: marks.map((mark) => mark.at[1]),
-    text: marks.map((mark) => (mark.rank ? String(mark.rank) : escaped(mark.formula))),
+    text: marks.map((mark) => (mark.rank ? String(mark.rank) : "")),
     marker: { color: "white", line: { color: "black", width: 2 }, size: marks.map((mark) => (mark.rank ? 8 : 16)), symbol: marks.map((mark) => (mark.rank ? "circle" : "star")) },
     meta: { tell: (point) => `${marks[point].formula}\n${marks[point].prototype}` },
   });
   return Plotly.react(map, traces, layout, { scrollZoom: true, responsive: true, displaylogo: false, modeBarButtons: [["zoom2d", "pan2d", "autoScale2d", "toImage"]] });
 }
 
-function goTo([atX, atY], label) {
-  layout.annotations = [{ x: atX, y: atY, text: escaped(label), bgcolor: "white", bordercolor: "black" }];
+function goTo([atX, atY], text) {
+  layout.annotations = [...queries, label([atX, atY], text)];
   return Plotly.relayout(map, { "xaxis.range": [atX - 0.06, atX + 0.06], "yaxis.range": [atY - 0.06, atY + 0.06], annotations: layout.annotations });
 }
 

@@ -66,7 +66,7 @@ def _read(path: Path) -> StructureFile:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         kind = "a folder" if stat.S_ISDIR(status.st_mode) else "a pipe or device"
-        raise MatsearchError(f"this is {kind}: name a structure file")
+        raise MatsearchError(f"this is {kind}: name structure files, as in folder/*.cif")
     with path.open("rb") as stream:
         return parse_structure(path, stream.read(MAX_FILE_BYTES + 1))
 
@@ -78,6 +78,8 @@ def parse_structure(path: PurePath, content: bytes) -> StructureFile:
     if path.suffix.lower() in _ARCHIVE_SUFFIXES:
         raise MatsearchError("the file is compressed: unpack it first")
     reader = reader_for(path)
+    if path.suffix.lower() in (".csv", ".tsv", ".xlsx", ".xls", ".ods"):
+        raise MatsearchError("this is a table: give it to matsearch predict --table")
     if reader is None:
         raise MatsearchError("the name does not tell the format: end it in .cif, .vasp, .extxyz or .json")
     text = TextIOWrapper(BytesIO(content), encoding="utf-8-sig", errors="replace").read()

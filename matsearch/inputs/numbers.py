@@ -24,8 +24,14 @@ def readings(cell: str) -> dict[str, float]:
     }
 
 
+def _marks_in(table: Table) -> set[str]:
+    """The decimal marks that some cell of the table can only be read with."""
+    cells = {cell for row in table.rows for cell in row.cells}
+    return {mark for values in map(readings, cells) if len(values) == 1 for mark in values}
+
+
 def read_numbers(table: Table, place: int) -> list[float | None]:
-    """A column, with None for what is unknown. One decimal mark must fit all of it; a point is preferred."""
+    """A column, with None for what is unknown. One decimal mark must fit all of it; else the table's, or a point."""
     title = table.header[place]
     cells = {row.cells[place]: row.line for row in reversed(table.rows)}
     read = {cell: readings(cell) for cell in cells if cell.casefold() not in UNKNOWN}
@@ -34,6 +40,8 @@ def read_numbers(table: Table, place: int) -> list[float | None]:
         if not (marks := marks & values.keys()):
             cause = "has another decimal mark than the rest" if values else "is not a number"
             raise MatsearchError(f"{table.path}, line {cells[cell]}: {title} {cell!r} {cause}")
+    if len(marks) == 2 and any(len(set(values.values())) > 1 for values in read.values()):
+        marks = _marks_in(table) or marks
     if len(marks) == 2 and (cell := next((cell for cell in read if "," in cell), "")):
         raise MatsearchError(
             f"{table.path}, line {cells[cell]}: the comma in {title} {cell!r} may mark decimals or thousands: "

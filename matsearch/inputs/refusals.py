@@ -68,7 +68,10 @@ _ZERO_FOR_O = re.compile(
     r"|(?:(?<=^[A-Z]2)|(?<=^[A-Z][a-z]2))0$"
 )
 # In a series such as Ba8Ga16Zn0Sn30, where its neighbours have amounts too, a zero is an amount.
-_ZERO_AMOUNT = re.compile(rf"(?:^|(?<=[0-9(])){_SYMBOL}0(?={_SYMBOL}[0-9])|(?<=[0-9]){_SYMBOL}0(?=\)|$)")
+_ZERO_AMOUNT = re.compile(
+    rf"(?:^|(?<=[0-9(])){_SYMBOL}0(?={_SYMBOL}[0-9])|(?<=[0-9]){_SYMBOL}0(?=\)|$)"
+    rf"|(?<=[A-Za-z]1){_SYMBOL}0(?=[A-Z])|\)0(?=\(|$)"  # the first of a series that a script wrote: Pb1Na0Te
+)
 
 
 def check_notation(formula: str) -> None:

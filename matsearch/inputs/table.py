@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from io import StringIO
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 FORMULA_NAMES = ("formula", "chemicalformula", "composition", "compound", "material", "query", "input")
 ID_NAMES = ("id", "materialid", "mpid")
 
+_UNIT_CELL = re.compile(r"(?![-+]?[.,]?\d).{0,15}")
 _UNIT = re.compile(r"[(\[](.*)[)\]]|(?:/|,| in )(.*)|[\s_]\W?(k|c|f|kelvin|celsius)$", re.IGNORECASE)
 
 
@@ -74,8 +75,18 @@ def read_table(path: Path, keys: Collection[str]) -> Table:
     except (OSError, EOFError, csv.Error, lzma.LZMAError) as error:
         raise MatsearchError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}") from error
     if start is None:
-        raise MatsearchError(f"{path} has no header with a column named {next(iter(keys))}: add one")
+        wanted = " or ".join(name for name in ("formula", "id") if name in keys)
+        raise MatsearchError(f"{path} has no header with a column named {wanted}: add one")
     header = rows[start].cells
+    # A row of units has nothing under the key, and no number anywhere.
+    key = next(place for place, title in enumerate(header) if plain_name(title[:200]) in keys)
+    for _, units in rows[start + 1 : start + 2]:
+        if plain_name("".join(units[key : key + 1])) in ("", "unit", "units") and all(map(_UNIT_CELL.fullmatch, units)):
+            units = [unit.strip("()[]-") * (place != key) for place, unit in enumerate(units)]
+            header = [
+                f"{title} ({unit})" if unit else title for title, unit in zip_longest(header, units, fillvalue="")
+            ]
+            start += 1
     while not header[-1]:
         header.pop()
     body = [row for row in rows[start + 1 :] if row.cells[: len(header)] != header]  # pasted pages repeat it

@@ -12,6 +12,7 @@ MAX_STEPS = 2_000
 
 # A unit's letter, and the scale and offset that make it kelvin.
 _UNITS = {"k": (1.0, 0.0), "c": (1.0, 273.15), "f": (5 / 9, 459.67 * 5 / 9)}
+LIST = re.compile(r"\d{2,4}(, ?\d{3,4})+")
 _WITH_UNIT = re.compile(r"(.*?\d[.,]?)\s*([^\d]*)")
 _UNIT = re.compile(r"(?:deg(?:rees?)?|[\Wºo])*(k|kelvin|c|celsius|f|fahrenheit|)")
 
@@ -37,7 +38,9 @@ def kelvin(text: str, unit: str = "") -> float:
 
 
 def kelvins(text: str) -> list[float]:
-    """One temperature, or `FIRST:LAST:STEP` with both ends and a step in K, by default 100."""
+    """One temperature, a list such as `300,500`, or `FIRST:LAST:STEP` with both ends and a step in K, or 100."""
+    if LIST.fullmatch(text):
+        return list(map(kelvin, text.split(",")))
     first, *rest = text.split(":")
     if not rest:
         return [kelvin(first)]

@@ -26,7 +26,10 @@ def predict(
     starts = np.cumsum(counts) - counts
     inputs = {name: each.repeat(counts, axis=0) for name, each in stages.predictor.query_inputs(queries).items()}
     kelvins = np.concatenate(temperatures)
-    records = Estimates(stages.predictor.ranker.run(inputs, kelvins), kelvins, carrier, at_best=False).records()
+    outputs = stages.predictor.ranker.run(inputs, kelvins)
+    if outputs.p_chance is not None:  # a curve keeps one type, the likelier over all its temperatures
+        outputs = outputs._replace(p_chance=(np.add.reduceat(outputs.p_chance, starts) / counts).repeat(counts))
+    records = Estimates(outputs, kelvins, carrier, at_best=False).records()
     return [
         Prediction(query_record(stages.catalog, stages.resolver, query), records[start : start + count])
         for query, start, count in zip(queries, starts, counts, strict=True)
@@ -41,16 +44,20 @@ def predict_samples(
     spacegroup: str | int | None,
 ) -> list[Prediction | Failure]:
     """A table's rows. `temperatures` and `carrier` serve those that have none."""
-    resolve = cache(partial(Failure.caught, job=partial(stages.resolver.resolve, spacegroup=spacegroup)))
+
+    @cache
+    def resolve(query: str, polymorph: str | None) -> Resolved | Failure:
+        return Failure.caught(query, partial(stages.resolver.resolve, spacegroup=polymorph or spacegroup))
+
     answers: dict[int, Prediction | Failure] = {}
     by_carrier: dict[str | None, list[tuple[int, Resolved, Sequence[float]]]] = {}
     for place, sample in enumerate(samples):
-        found = Failure(sample.query, sample.fault) if sample.fault else resolve(sample.query)
+        found = Failure(sample.query, sample.fault) if sample.fault else resolve(sample.query, sample.spacegroup)
         if isinstance(found, Failure):
             answers[place] = found
         else:
             job = place, found, [sample.temperature] if sample.temperature else temperatures
-            by_carrier.setdefault(stages.carrier(sample.carrier or carrier), []).append(job)
+            by_carrier.setdefault(stages.carrier(sample.carrier or carrier) or found.carrier, []).append(job)
     size = max(1, BATCH // len(temperatures))
     for kind, jobs in by_carrier.items():
         for start in range(0, len(jobs), size):

@@ -56,7 +56,7 @@ class Funnel:
             return None
         predictor = self.stages.predictor
         outputs = predictor.ranker.run(predictor.query_inputs([resolved]), self.temperature)
-        return Estimates(outputs, self.temperature, self.carrier, at_best=True)
+        return Estimates(outputs, self.temperature, self.carrier or resolved.carrier, at_best=True)
 
     def _sieve(self, resolved: Resolved, carrier: str | None) -> Sieve:
         catalog = self.stages.catalog

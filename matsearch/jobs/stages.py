@@ -29,7 +29,11 @@ class Stages:
         """In K: the recipe's own if none is given."""
         return self.catalog.manifest.recipe.temperature if given is None else checked_temperature(given)
 
-    def temperatures(self, given: float | Iterable[float] | None) -> list[float]:
+    def temperatures(self, given: float | Iterable[float] | str | None) -> list[float]:
+        if isinstance(given, str):
+            from matsearch.inputs.temperatures import kelvins
+
+            return kelvins(given)
         if not (several := list(given) if isinstance(given, Iterable) else [self.temperature(given)]):
             raise OptionError("give at least one temperature")
         return list(map(self.temperature, several))

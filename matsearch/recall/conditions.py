@@ -37,6 +37,7 @@ class Condition(NamedTuple):
             remedy = did_you_mean(parts[0], by_folded.values(), "--csv shows the columns")
             raise OptionError(f"--where names the unknown column {parts[0]!r}: {remedy}")
         sign, text, number = _SPELLINGS.get(parts[1], parts[1]), parts[2].strip("'\"").casefold(), None
+        text = {"yes": "true", "no": "false"}.get(text, text) if parts[0].casefold() == "extrapolated" else text
         with suppress(ValueError):
             number = value if isfinite(value := float(text.replace("−", "-"))) else None
         if sign in _ORDERINGS and number is None:

@@ -33,10 +33,13 @@ def option_masks(catalog: Catalog, filters: Filters) -> Iterator[Named]:
     if filters.max_elements:
         yield f"--max-elements {filters.max_elements}", count_among(columns, SYMBOLS) <= min(filters.max_elements, 255)
     if filters.stable:
-        yield "--stable", columns["stability"] == STABILITY.index("stable")
+        yield "--stable, which needs a known hull energy,", columns["stability"] == STABILITY.index("stable")
     if filters.semiconductor:
         gap = columns["gap"]
-        yield "--semiconductor", (gap == GAP.index("possible semiconductor")) | (gap == GAP.index("semiconductor"))
+        yield (
+            "--semiconductor, which needs a known gap,",
+            (gap == GAP.index("possible semiconductor")) | (gap == GAP.index("semiconductor")),
+        )
 
 
 def rule_masks(catalog: Catalog, allowed: frozenset[str]) -> Iterator[Named]:
@@ -63,6 +66,13 @@ def stored_mask(catalog: Catalog, condition: Condition) -> Mask | None:
         "band_gap": ("gap", GAP),
     }
     if name in classes:
+        known = [each for each in classes[name][1] if each]
+        if (
+            condition.operator in ("=", "!=")
+            and condition.text not in ("", *map(str.casefold, known))
+            and name != "family"
+        ):
+            raise OptionError(f"{condition} names no {name}: choose from {', '.join(known)}")
         return test(classes[name][1]).take(columns[classes[name][0]])
     if name in ("prototype", "spacegroup", "spacegroup_number"):
         return test(entries.whole_column("prototype", "name" if name == "prototype" else name)).take(

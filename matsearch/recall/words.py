@@ -16,17 +16,30 @@ from matsearch.recall.masks import Named
 
 MAX_LENGTH = 1_000  # characters
 
-_FREE_OF = re.compile(r"\b([A-Za-z]+)[- ]free\b", re.IGNORECASE)
+_AND = r"(?:-? ?(?:,? and |,? or |,? nor |, |/|& ))"
+_NAMES = rf"[a-z]+(?:{_AND}[a-z]+)*"
+_FREE_OF = re.compile(
+    rf"\b({_NAMES})[- ]free\b|\b(?:without|no|not|free of) ({_NAMES})|(?<!\S)-([a-z]+)", re.IGNORECASE
+)
+_OTHER_JOBS = (
+    (re.compile(r"\b[np][- ]?type\b", re.IGNORECASE), "give the carrier type with --type"),
+    (re.compile(r"\b(?:[A-Z][a-z]?[\d.]*){2,}(?<=[a-z\d])\b(?!-)"), "for a formula, use matsearch similar"),
+)
 _SYMBOL = re.compile(r"\b[A-Z][a-z]?\b(?!-type)")
 _FILLER = frozenset({"material", "materials", "compound", "compounds", "based", "containing", "like", "thermoelectric"})
 
 
 def word_masks(catalog: Catalog, text: str) -> Iterator[Named]:
-    """A mask for each word. A symbol stands for its element's name, and `lead-free` excludes lead."""
+    """A mask for each word. A symbol stands for its element's name, and `lead-free` or `no lead` excludes lead."""
     if len(text) > MAX_LENGTH:
         raise OptionError(f"the words are over the limit of {MAX_LENGTH:,} characters")
-    for name in _FREE_OF.findall(text):
-        yield f'"{name}-free"', ~has_any(catalog.columns, Filters(exclude=name).exclude)
+    for found in _FREE_OF.finditer(text):
+        try:
+            symbols = Filters(exclude=re.split(_AND, found[found.lastindex or 0], flags=re.IGNORECASE)).exclude
+        except OptionError as error:
+            raise OptionError(f"{found[0]!r} does not name elements alone: give them with --exclude") from error
+        yield f'"{found[0]}"', ~has_any(catalog.columns, symbols)
+    other_job = next((remedy for pattern, remedy in _OTHER_JOBS if pattern.search(text)), None)
     text = _SYMBOL.sub(lambda at: element(at[0]).name if at[0] in ATOMIC_NUMBER else at[0], _FREE_OF.sub("", text))
     for word in dict.fromkeys(word for word in split_words(text) if word not in _FILLER):
         forms = (word, *split_words(word.removesuffix("s")), word.removesuffix("es"))
@@ -36,7 +49,7 @@ def word_masks(catalog: Catalog, text: str) -> Iterator[Named]:
         if rows:
             yield f'the word "{word}"', mask
         else:
-            remedy = did_you_mean(word, catalog.entries.words(), "for a formula, use matsearch similar")
+            remedy = other_job or did_you_mean(word, catalog.entries.words(), "see matsearch search --help")
             yield f'the word "{word}", which is in no description ({remedy}),', mask
 
 

@@ -1,6 +1,8 @@
 """From what the user gave to a crystal, with its vector and an account of what it was taken to be."""
 
+import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from os import PathLike
@@ -27,6 +29,7 @@ if TYPE_CHECKING:
 Match = Literal["exact", "host", "analogue", "none"]
 
 _DATABASE_ID = re.compile(r"(mp|mvc)[-_ ]?(\d+)", re.IGNORECASE)
+_CARRIER_LABEL = re.compile(r"\b([npNP])[- ]?[tT](?:ype|YPE)\b|^\W*([np])-(?=[A-Z(])")
 SHOWN_SPACE_GROUPS = 5
 FAR_RELATIVE = 0.04  # see `relatives.change`
 
@@ -51,6 +54,12 @@ class Resolved:
         return self.entry.composition
 
     @property
+    def carrier(self) -> str | None:
+        """What a formula's label says: `n-type PbTe`."""
+        label = None if looks_like_structure_file(self.input) else _CARRIER_LABEL.search(self.input)
+        return label[label.lastindex or 0].lower() if label else None
+
+    @property
     def prototype(self) -> str:
         if self.own:
             return self.own.facts.prototype
@@ -67,7 +76,23 @@ class Resolver:
 
     def resolve(self, query: str | PathLike[str] | Any, spacegroup: str | int | None = None) -> Resolved:
         """`query` is a formula, an id, a structure file or a pymatgen structure."""
+        resolved = self._resolve(query, spacegroup)
+        held = resolved.own.facts if resolved.own else resolved.entry
+        assert held
+        if spacegroup is not None and _plain(spacegroup) not in (_plain(held.spacegroup), str(held.spacegroup_number)):
+            raise QueryError(
+                f"{resolved.input} is in {held.spacegroup}, not {spacegroup}: --spacegroup only picks among a "
+                "formula's polymorphs",
+                resolved.composition,
+            )
+        return resolved
+
+    def _resolve(self, query: str | PathLike[str] | Any, spacegroup: str | int | None) -> Resolved:
+        if isinstance(query, Mapping):  # a pymatgen Composition too
+            query = "".join(f"{getattr(key, 'symbol', key)}{amount}" for key, amount in query.items())
         if not isinstance(query, str | PathLike):
+            if not hasattr(query, "as_dict"):
+                raise MatsearchError(f"{query!r:.80} is not a formula, an id, a path or a pymatgen structure")
             from matsearch.inputs.pymatgen_json import crystal_from_pymatgen
 
             crystal = crystal_from_pymatgen(query)
@@ -75,7 +100,7 @@ class Resolver:
         text = str(query)
         database_id = _DATABASE_ID.fullmatch(text.strip())
         if isinstance(query, PathLike) or (
-            looks_like_structure_file(text) and (_is_file(text) or not self._entry(text))
+            looks_like_structure_file(text) and (os.path.isfile(text) or not self._entry(text))
         ):
             return self._file(text)
         entry = self._entry(text) or (self._entry("-".join(database_id.groups())) if database_id else None)
@@ -88,7 +113,7 @@ class Resolver:
         try:
             composition = parse_formula(text, known=lambda each: bool(self._catalog.entries.polymorphs(each)))
         except MatsearchError:
-            if _is_file(text):
+            if os.path.exists(text):
                 return self._file(text)
             raise
         return self.formula(text, composition, spacegroup)
@@ -221,10 +246,3 @@ def _plain(spacegroup: str | int) -> str:
 def _space_groups(entries: list[Entry], most: int) -> str:
     symbols = list(dict.fromkeys(entry.spacegroup for entry in entries))
     return ", ".join(symbols[:most]) + (f" and {len(symbols) - most} more" if len(symbols) > most else "")
-
-
-def _is_file(text: str) -> bool:
-    try:
-        return Path(text).is_file()
-    except (OSError, ValueError):  # too long for a name, or with a null character
-        return False

@@ -1,12 +1,12 @@
 """What each job returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeVar
 
 from matsearch.errors import CatalogError, MatsearchError, OptionError, QueryError
-from matsearch.results.forms import CLUSTER_CELLS, Row, flat, flat_composition, flat_predicted, nested
+from matsearch.results.forms import CLUSTER_CELLS, Row, flat, flat_composition, flat_predicted, list_columns, nested
 from matsearch.results.records import Hit, Predicted, Query
 
 Result = TypeVar("Result")
@@ -27,7 +27,7 @@ class Answer(ABC):
         """The rows as a pandas DataFrame."""
         import pandas as pd
 
-        return pd.DataFrame(self.to_rows())
+        return pd.DataFrame(self.to_rows() or dict.fromkeys(list_columns([], isinstance(self, Similar)), ()))
 
 
 @dataclass(frozen=True)
@@ -159,6 +159,9 @@ class Predictions(Answer):
     """Of `predict_table`: an answer for each row, in order."""
 
     answers: list[Prediction | Failure]
+
+    def __iter__(self) -> Iterator[Prediction | Failure]:
+        return iter(self.answers)
 
     def to_dict(self) -> dict[str, Any]:
         return {"answers": [each.to_dict() for each in self.answers]}

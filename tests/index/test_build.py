@@ -197,3 +197,9 @@ def test_a_doubtful_annotation_changes_nothing(run, small_catalog, tmp_path, tex
     (tmp_path / "lab.csv").write_text(text)
     ran = run("matsearch-index", "annotate", small_catalog, tmp_path / "lab.csv")
     assert (ran.status, message in ran.err, Engine(small_catalog).catalog.annotation_names) == (1, True, [])
+
+
+def test_a_tables_decimal_mark_settles_its_thousands(run, small_catalog, tmp_path):
+    (tmp_path / "lab.csv").write_text("id;melts;cost\nmy-Cu;1.358;12,5\n")
+    run("matsearch-index", "annotate", small_catalog, tmp_path / "lab.csv")
+    assert Engine(small_catalog).describe("Cu").query.annotations == {"melts": 1358, "cost": 12.5}

@@ -1,6 +1,7 @@
 import pytest
+from pymatgen.core import Composition
 
-from matsearch import Filters
+from matsearch import Filters, MatsearchError
 from matsearch.properties import NAMES
 
 
@@ -40,7 +41,7 @@ def test_metals_conduct_like_metals(engine, formula):
 def test_the_hundred_highest_are_no_insulators_salts_or_gases(engine):
     hits = engine.search(top=100).results
     assert all(hit.band_gap != "insulator" and hit.predicted.zt < 2 for hit in hits)
-    assert all({"S", "Se", "Te", "As", "Sb", "Bi", "Si", "Ge", "Sn", "In"} & hit.composition.keys() for hit in hits)
+    assert all({"S", "Se", "Te", "As", "Sb", "Bi", "Si", "Ge", "Sn", "Mg"} & hit.composition.keys() for hit in hits)
 
 
 def test_dopants_set_the_carrier_type(engine):
@@ -71,3 +72,27 @@ def test_past_the_measurements_is_flagged(engine):
 def test_where_the_type_is_in_doubt_the_interval_of_s_crosses_zero(engine):
     doubtful = next(p for name in ("BaCu2Te2", "AgBiTe2", "TlInSe2") if 0.15 < (p := one(engine, name)).p_chance < 0.85)
     assert doubtful.interval["seebeck"][0] < 0 < doubtful.interval["seebeck"][1]
+
+
+@pytest.mark.parametrize("typed", ["n-type Mg3Sb2", "Mg3Sb2 (n-type)", "n-Mg3Sb2"])
+def test_a_label_sets_the_carrier_type(engine, typed):
+    assert one(engine, typed) == one(engine, "Mg3Sb2", type="n")
+    assert engine.similar(typed.replace("n-", "p-")).query.predicted.type == "p"
+
+
+def test_a_curve_keeps_one_type(engine):
+    assert len({each.type for each in engine.predict("PbTe", temperature="100:1000:50").predictions}) == 1
+
+
+@pytest.mark.parametrize("given", ["Pb1Na0Te", "(PbTe)1(NaTe)0", {"Pb": 1, "Te": 1}, Composition("PbTe")])
+def test_other_ways_to_give_a_formula(engine, given):
+    assert one(engine, given) == one(engine, "PbTe")
+
+
+@pytest.mark.parametrize(
+    ("given", "options"),
+    [(float("nan"), {}), (None, {}), ("PbTe", {"temperature": ["hot"]}), ("mp-19717", {"spacegroup": 62})],
+)
+def test_what_is_no_query_is_a_matsearch_error(engine, given, options):
+    with pytest.raises(MatsearchError):
+        engine.predict(given, **options)

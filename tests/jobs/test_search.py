@@ -29,3 +29,18 @@ def test_a_screen_prints_what_predict_gives(engine):
     for hit in engine.search(top=5, temperature=500).results:
         alone = engine.predict(hit.id, temperature=500, type=hit.predicted.type).predictions[0]
         assert hit.predicted.zt == pytest.approx(alone.best_zt, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["lead- and tin-free selenide", "Pb/Sn free selenide", "selenide without lead or tin", "selenide -lead -Sn"],
+)
+def test_every_way_to_exclude_elements(engine, words):
+    hits = engine.search(words, rank="zt", top=100).results
+    assert len(hits) == 100
+    assert all({"Pb", "Sn"}.isdisjoint(hit.composition) for hit in hits)
+
+
+def test_a_formula_or_a_carrier_type_is_sent_where_it_belongs(engine):
+    assert "matsearch similar" in engine.search("Bi2Te3").notes[0]
+    assert "--type" in engine.search("n-type skutterudite").notes[0]

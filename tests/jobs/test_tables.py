@@ -17,6 +17,7 @@ def answers(engine, path, text, **options):
         "\ufeffFormula;T (K)\r\nPbTe;600\r\nBi0,5Sb1,5Te3;350,5\r\nSi;1.000\r\n",
         "Our formulas\n\nNo\tCOMPOSITION\tTemp\t\na\tPbTe\t600 K\n\t\t\nb\tBi0.5Sb1.5Te3\t350.5\nc\tSi\t1,000\n",
         'sep=,\n"Temperature (°C)", "Material"\n326.85, "PbTe"\n77.35, "Bi0.5Sb1.5Te3"\n726.85, "Si"',
+        "formula,T,S (µV/K)\n,°C,\nPbTe,326.85,1\nBi0.5Sb1.5Te3,77.35,1\nSi,726.85,1\n",
         "formula|temperature_K\nPbTe|600\nformula|temperature_K\nBi0.5Sb1.5Te3|77.35 °C\nSi|1e3\n",
     ],
 )
@@ -33,6 +34,11 @@ def test_a_workbook_gives_the_clean_result(engine, tmp_path):
     assert engine.predict_table(tmp_path / "table.xlsx").answers == answers(engine, tmp_path / "table.csv", CLEAN)
 
 
+def test_columns_for_the_type_and_the_polymorph(engine, tmp_path):
+    (found,) = answers(engine, tmp_path / "table.csv", "formula,conduction type,Space group,S (µV/K)\nTiO2,p,141,1\n")
+    assert found == engine.predict("TiO2", type="p", spacegroup=141)
+
+
 def test_rows_keep_their_order_and_a_bad_one_costs_only_itself(engine, tmp_path):
     text = "formula,T,type\nPbTe,300,p-type\nXx,300,\nPbTe,hot,\n,300,\nSi0,8Ge0,2,300,n\nPbTe,,N\nPbTe,9000,\n"
     found = answers(engine, tmp_path / "table.csv", text, temperature=450)
@@ -46,6 +52,7 @@ def test_rows_keep_their_order_and_a_bad_one_costs_only_itself(engine, tmp_path)
     ("text", "message"),
     [
         ("PbTe,300\n", "no header"),
+        ("formula,T_meas (K)\nPbTe,900\n", "no column named temperature"),
         ("formula,T,T\nPbTe,1,2\n", "rename all but one"),
         ("formula,sintering temperature\nPbTe,900\n", "no column named temperature"),
         ('formula,T\n"PbTe,300\nSi,400\n', "never closed"),

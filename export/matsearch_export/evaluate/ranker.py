@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 
 from matsearch.jobs.stages import Stages
 from matsearch.predict.estimates import Estimates
@@ -14,12 +13,12 @@ from matsearch.predict.ranker import Outputs
 from matsearch.properties import NAMES, SEEBECK
 from matsearch.rank import relevance
 from matsearch_export.data.hosts import crystal_means, with_crystals
-from matsearch_export.data.labels import BENCHMARK, read_labels
+from matsearch_export.data.labels import read_labels
 from matsearch_export.data.splits import set_aside
 from matsearch_export.evaluate.baselines import baselines
 from matsearch_export.evaluate.retrieval import LIST_TITLES, chance_scores, list_scores
 from matsearch_export.evaluate.scores import METRICS, TITLES, Values, bootstrap, scaled, score, section, spans
-from matsearch_export.ranker.folds import SPLITS, Fold, Folds, Mask, fold_masks, scored_rows
+from matsearch_export.ranker.folds import SPLITS, Fold, Folds, Mask, calibration_errors, fold_masks, scored_rows
 from matsearch_export.ranker.graph import Calibration, calibrate, outputs
 from matsearch_export.ranker.model import Belief
 from matsearch_export.ranker.samples import Samples
@@ -51,23 +50,17 @@ def evaluate_ranker(
     masks = {
         split: [m for seed in seeds[split] for m in fold_masks(folds.samples.table, split, seed)] for split in SPLITS
     }
-    basis = [folds.run(fold_masks(folds.samples.table, split, 0), f"Folds by {split}") for split in ("host", "formula")]
-    pairs = [(fold.held_out, scored_rows(fold)) for run in basis for fold in run]
+    errors = calibration_errors(folds)
 
     def calibration(held_out: Mask) -> Calibration:
         """Without the errors of the rows that it will be scored on."""
-        scored = np.asarray(folds.samples.table["source"].isin(BENCHMARK))
-        return calibrate([_only(*pair, ~held_out[mask & scored]) for mask, pair in pairs])
+        return calibrate([each.only(~held_out[each.rows]) for each in errors])
 
     if final:
-        results = {"set-aside hosts": _scored(every, [aside], [calibrate([pair for _, pair in pairs])], "Set aside")}
+        results = {"set-aside hosts": _scored(every, [aside], [calibrate(errors)], "Set aside")}
     else:
         results = {s: _scored(folds, masks[s], list(map(calibration, masks[s])), f"Folds by {s}") for s in splits}
     yield from _report(results)
-
-
-def _only(samples: Samples, belief: Belief, mask: Mask) -> tuple[Samples, Belief]:
-    return samples[mask], Belief(*(each[torch.from_numpy(mask)] for each in belief))
 
 
 def _estimates(
@@ -83,7 +76,7 @@ def _scored(folds: Folds, masks: Sequence[Mask], calibrations: Sequence[Calibrat
     for fold, others, calibration in zip(
         folds.run(masks, title), folds.each(baselines, masks, "Baselines"), calibrations, strict=True
     ):
-        samples, belief = scored_rows(fold)
+        _, samples, belief = scored_rows(fold)
         estimates = _estimates(samples, belief, calibration, None, best=False)
         truth, intervals = samples.table[list(NAMES)].to_numpy(), estimates.intervals()
         assert intervals is not None

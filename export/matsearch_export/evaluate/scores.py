@@ -19,7 +19,7 @@ _LOGARITHMIC = np.array([each.logarithmic for each in PROPERTIES])
 METRICS: dict[str, Callable[[Values, Values], float]] = {
     "R²": r2_score,
     "MAE": mean_absolute_error,
-    "rank correlation": lambda truth, guess: spearmanr(truth, guess).statistic,
+    "rank correlation": lambda truth, guess: spearmanr(truth, guess).statistic if np.ptp(guess) else 0.0,
 }
 
 

@@ -40,6 +40,17 @@ class Fold(NamedTuple):
     host_belief: Belief
 
 
+class Errors(NamedTuple):
+    """Held-out samples, and what their model believed of them."""
+
+    rows: NDArray[np.intp]  # among all samples
+    samples: Samples
+    belief: Belief
+
+    def only(self, mask: Mask) -> "Errors":
+        return Errors(self.rows[mask], self.samples[mask], Belief(*(x[torch.tensor(mask)] for x in self.belief)))
+
+
 def fold_masks(table: pd.DataFrame, split: str, seed: int) -> list[Mask]:
     """Folds get about as many scored rows each, and as many of the rest."""
     groups = table.index.to_series() if SPLITS[split] is None else table[SPLITS[split]]
@@ -117,7 +128,17 @@ def _beliefs(folds: Folds, held_out: Mask) -> Arrays:
     return {name: torch.cat(parts).numpy() for name, *parts in zip(Belief._fields, *beliefs, strict=True)}
 
 
-def scored_rows(fold: Fold) -> tuple[Samples, Belief]:
+def scored_rows(fold: Fold) -> Errors:
     """Those of ESTM and UCSB."""
-    mask = torch.tensor(fold.tested.table["source"].isin(BENCHMARK).to_numpy())
-    return fold.tested[mask.numpy()], Belief(*(each[mask] for each in fold.belief))
+    whole = Errors(np.flatnonzero(fold.held_out), fold.tested, fold.belief)
+    return whole.only(np.asarray(fold.tested.table["source"].isin(BENCHMARK)))
+
+
+def calibration_errors(folds: Folds) -> list[Errors]:
+    """On unseen hosts and formulas; and for seen hosts on unseen papers, since a lab's own sample is one."""
+    found = []
+    for split in ("host", "formula", "paper"):
+        for errors in map(scored_rows, folds.run(fold_masks(folds.samples.table, split, 0), f"Folds by {split}")):
+            familiar = errors.belief.familiar.gather(1, (errors.belief.p_chance[:, None] > 0.5).long())[:, 0] > 0
+            found.append(errors.only(familiar.numpy()) if split == "paper" else errors)
+    return found

@@ -15,8 +15,8 @@ from matsearch.properties import SEEBECK, ZT
 from matsearch_export.quiet import quiet
 from matsearch_export.ranker import physics
 from matsearch_export.ranker.features import Batch
+from matsearch_export.ranker.folds import Errors
 from matsearch_export.ranker.model import BEST, WRITTEN, Belief, RankerNet
-from matsearch_export.ranker.samples import Samples
 
 # Errors are about alike in size on the scale log(value + offset).
 OFFSETS = torch.tensor([0.0, 0.0, 0.0, 0.5, 0.1])
@@ -40,10 +40,9 @@ def properties(causes: Tensor, temperature: Tensor) -> Tensor:
     return torch.stack([written, torch.where(written[..., ZT:] > best[..., ZT:], written, best)], dim=1)
 
 
-def calibrate(held_out: Sequence[tuple[Samples, Belief]]) -> Calibration:
-    """Each pair is samples, with `seen` as their model had it, and what that model believed of them."""
+def calibrate(held_out: Sequence[Errors]) -> Calibration:
     errors, seen, chances = [], [], []
-    for samples, belief in held_out:
+    for _, samples, belief in held_out:
         rows, heat = torch.arange(len(samples.table)), samples.inputs["temperature"]
         carrier, likelier = torch.tensor(samples.table["carrier"].to_numpy()), (belief.p_chance > 0.5).long()
         predicted = properties(belief.causes, heat)

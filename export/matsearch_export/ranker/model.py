@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from matsearch.catalog.columns import GAP
 from matsearch.composition import MAJOR_SHARE
-from matsearch.elements import SYMBOLS
+from matsearch.elements import SYMBOLS, row_and_group
 from matsearch.properties import CARRIERS
 from matsearch_export.ranker.computed import ComputedNet
 from matsearch_export.ranker.features import Batch, Features, Parts
@@ -25,6 +25,7 @@ TRUST, STRICT_TRUST = (0.45, 0.75), (0.79, 0.94)
 METALLIC, UNDOPABLE = 90.0, 420.0  # µV/K: a calculated best |S| under the first, or over the second
 # DFT closes the gaps of many compounds whose usual charges balance (Ag2Se, MgAgSb), so those are less surely metals.
 BALANCED, DOUBTFUL_METAL = 0.18, 0.3  # the first in charges an atom
+SOFT_SHARE = 0.76  # of soft metals, with no electropositive one, make a solder (HgIn, Tl3Bi), whatever lies near it
 ALIKE = 0.8  # with no measured crystal this near, a prediction is extrapolated; a tenth of them have none
 TEMPERATURE_SLACK = 50.0  # K
 LEAST_DOPABLE = 0.25
@@ -90,6 +91,8 @@ class RankerNet(nn.Module):
         self.mean, self.scale = features.mean(dim=0), features.std(dim=0).nan_to_num(1).clamp(min=0.05)
         self.unseen, self.seen = (Ensemble(len(self.mean), causes, regime) for regime in (unseen, seen))
 
+        places = list(map(row_and_group, SYMBOLS))
+        self.soft = torch.tensor([float(group >= 12 and row >= group - 9) - 99 * (group <= 3) for row, group in places])
         # Each set of major elements as one number, exact in float32, that another set has by a chance of 1 in 10,000.
         self.codes = torch.randint(1 << 21, (len(SYMBOLS),), generator=torch.Generator().manual_seed(0)).float()
         self.hosts = self.host_code(samples.inputs).unique()
@@ -129,6 +132,7 @@ class RankerNet(nn.Module):
         strict = metallic.maximum(torch.sigmoid(8 * (reachable - math.log(UNDOPABLE))))
         low, high = (lenient + strict * (hard - lenient) for lenient, hard in zip(TRUST, STRICT_TRUST, strict=True))
         trust = ((torch.lerp(nearest, closest[:, -1], strict) - low) / (high - low)).clamp(0, 1)
+        trust = torch.where((batch["host"] @ self.soft > SOFT_SHARE) & (batch["host"].amax(dim=1) < 1), 0, trust)
 
         general_chance, special_chance = general_odds.sigmoid().mean(dim=0), special_odds.sigmoid().mean(dim=0)
         chances = general_chance + host_seen[:, None] * (special_chance - general_chance)

@@ -18,7 +18,7 @@ from matsearch_export.data.labels import DIGITISED, read_labels
 from matsearch_export.models_folder import check_out, write_models
 from matsearch_export.ranker import computed
 from matsearch_export.ranker.fit import fit
-from matsearch_export.ranker.folds import Folds, fold_masks, scored_rows
+from matsearch_export.ranker.folds import Folds, calibration_errors
 from matsearch_export.ranker.graph import Graph, calibrate, to_onnx
 from matsearch_export.ranker.model import FOR_SEEN, FOR_UNSEEN
 from matsearch_export.ranker.priors import Priors
@@ -76,8 +76,7 @@ def prepare(stages: Stages, table: pd.DataFrame, data: Path, work: Path | None, 
 
 def _train(folds: Folds) -> tuple[bytes, float]:
     samples = folds.samples
-    masks = [mask for split in ("host", "formula") for mask in fold_masks(samples.table, split, seed=0)]
-    calibration = calibrate(list(map(scored_rows, folds.run(masks, "Calibrating the intervals"))))
+    calibration = calibrate(calibration_errors(folds))
     graph = Graph(fit(samples, folds.computed, *folds.regimes), calibration)
     batch = {name: values[:: max(1, len(values) // CHECKED_ROWS)] for name, values in samples.inputs.items()}
     batch["seen"] = torch.rand(batch["seen"].shape).round()
