@@ -16,9 +16,9 @@ from matsearch.results.answers import Exploration
 
 MAP_HEIGHT = 22
 # From this zT up, a cell of the map is drawn so.
-SHADES = ((0, "·", "bright_black"), (0.15, "░", "blue"), (0.35, "▒", "cyan"), (0.6, "▓", "yellow"), (0.9, "█", "red"))
+SHADES = ((0, "·", "bright_black"), (0.05, "░", "blue"), (0.12, "▒", "cyan"), (0.25, "▓", "yellow"), (0.4, "█", "red"))
 SCALE = "1e-4  0.001 0.01  0.1   1"  # two columns a step of `ZT_EDGES`
-BARS = " ▁▂▃▄▅▆▇█"
+BARS = " ▁▂▃▄▅▆"  # short of a full cell, so that rows stay apart
 
 
 def show_overview(answer: Exploration, points: Map) -> None:
