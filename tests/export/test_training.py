@@ -81,7 +81,7 @@ def test_an_encoder_is_trained_exported_and_used(run, data, textbook_files, tmp_
         "--data",
         data,
         "--effort",
-        0.004,
+        0.02,
         "--out",
         tmp_path / "models",
     )
