@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ BATCH_TOKENS, GPU_BATCH_TOKENS = 1024, 32_768
 class Encoder:
     """A text's vector is the mean of the last hidden state over all its tokens."""
 
-    def __init__(self, model: bytes, tokenizer: bytes, recipe: Recipe, device: str = "auto") -> None:
+    def __init__(self, model: bytes | Path, tokenizer: bytes, recipe: Recipe, device: str = "auto") -> None:
         self._session = open_session(model, device)
         self._inputs = [each.name for each in self._session.get_inputs()]
         self.providers: list[str] = self._session.get_providers()

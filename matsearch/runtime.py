@@ -2,6 +2,7 @@
 
 from contextlib import redirect_stdout
 from io import StringIO
+from pathlib import Path
 from typing import Any
 
 from matsearch.errors import CatalogError
@@ -29,7 +30,7 @@ def bulk_device(device: str) -> str:
     return "cuda"
 
 
-def open_session(model: bytes, device: str = "auto", optimise: bool = True) -> Any:
+def open_session(model: bytes | Path, device: str = "auto", optimise: bool = True) -> Any:
     """A session on one thread: a query's batch is done before a pool has started, and an indexer has a process a core.
 
     For the same reason `auto` is the CPU, since starting CUDA takes longer than any query.

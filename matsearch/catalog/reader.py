@@ -44,11 +44,12 @@ class Catalog:
         """The name of a file that cannot be opened, if any."""
         self._contents: dict[str, mmap.mmap] = {}
         self._databases: dict[str, sqlite3.Connection] = {}
-        for name, path in self.manifest.paths(self.folder).items():
+        self._paths = self.manifest.paths(self.folder.absolute())
+        for name, path in self._paths.items():
             try:
                 self._contents[name] = mapped(path)
                 if path.suffix == ".sqlite":
-                    address = f"{path.absolute().as_uri()}?mode=ro&immutable=1"
+                    address = f"{path.as_uri()}?mode=ro&immutable=1"
                     self._databases[name] = sqlite3.connect(address, uri=True, check_same_thread=False)
                     weakref.finalize(self, self._databases[name].close)
             except (OSError, ValueError, sqlite3.Error):
@@ -105,7 +106,9 @@ class Catalog:
         from matsearch.encode import Encoder
 
         model, tokenizer = self.checked(files.ENCODER), self.checked(files.TOKENIZER)
-        return Encoder(model[:], tokenizer[:], self.manifest.recipe, self.device)
+        # BERT-base loads a second sooner from its file, which is gone only if a writer has replaced the catalog.
+        path = self._paths[files.ENCODER]
+        return Encoder(path if path.exists() else model[:], tokenizer[:], self.manifest.recipe, self.device)
 
     @cached_property
     def measurements(self) -> Measurements:

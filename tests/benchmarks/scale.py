@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from timing import BIN, cold, head, once, row, sample_lines
+from timing import BIN, cold, head, once, row, sample_lines, timed
 
 from matsearch import Engine
 
@@ -23,6 +23,25 @@ def build(lines, folder, workers):
         [BIN / "matsearch-index", "build", folder / "some.jsonl", "--out", folder / "out", "--workers", workers]
     )
     row(f"{len(lines):,}", workers, f"{seconds:.0f}", f"{1000 * seconds / len(lines):.2f}", f"{memory:.0f}")
+
+
+def first_stages(lines, folder):
+    """Describing, encoding and indexing alone, without the map, which takes one core."""
+    from matsearch.catalog.models import model_paths
+    from matsearch.encode import as_stored
+    from matsearch_index.stages import describing, encoding, graph
+    from matsearch_index.workers import start_workers
+
+    def run(count):
+        with start_workers(count) as workers:
+            chunks = describing.describe_all([folder / "some.jsonl"], folder / "work", "matsearch", workers)
+            raw = encoding.encode_all(chunks, len(lines), model_paths(Engine().catalog.folder), "cpu", workers)
+        graph.write_graph(as_stored(raw, None), None, folder / "work")
+        shutil.rmtree(folder / "work")
+
+    (folder / "some.jsonl").write_bytes(b"".join(lines))
+    one, two = timed(run, 1)[0], timed(run, 2)[0]
+    print(f"The first stages of {len(lines):,} take {one:.1f} s on one core and {two:.1f} s on two: {one / two:.2f}.")
 
 
 def jittered_build(folder):
@@ -80,7 +99,9 @@ def main(data, folder, *parts):
     folder.mkdir(parents=True, exist_ok=True)
     if "jittered-build" in parts:
         return jittered_build(folder)
-    runs = [(15_000, 1), (15_000, 2)] * ("cores" in parts) + [(50_000, 2), (155_000, 2)] * ("sizes" in parts)
+    if "cores" in parts:
+        first_stages(sample_lines(data, 15_000, None), folder)
+    runs = [(15_000, 1), (15_000, 2), (155_000, 2)] * ("sizes" in parts)
     head("structures", "workers", "s", "ms a structure", "peak MB of one process")
     for count, workers in runs:
         build(sample_lines(data, count, None), folder, workers)

@@ -49,5 +49,5 @@ def _encode_chunk(chunk: Path, source: _Source, formulas: bool) -> Path:
 
 @lru_cache(maxsize=1)
 def _encoder(source: _Source) -> Encoder:
-    model, tokenizer = source.models[ENCODER].read_bytes(), source.models[TOKENIZER].read_bytes()
+    model, tokenizer = source.models[ENCODER], source.models[TOKENIZER].read_bytes()
     return Encoder(model, tokenizer, Recipe.read(source.models[RECIPE]), source.device)
