@@ -16,7 +16,9 @@ TEMPERATURES = (50, 100, 200, 300, 450, 600, 750, 900, 1200, 1500)  # K
 _SPANS = np.log([(2, 2000), (1e-3, 1e6), (0.1, 1000), (1e-3, 300), (2e-5, 5)])  # in the order of `PROPERTIES`
 _STEPS = (_SPANS[:, 1] - _SPANS[:, 0]) / 255
 PLANES = len(_SPANS) + 1
-CURVATURE = 0.2  # of the logarithm: how far a value may stray from the straight line between two temperatures
+# Of the logarithm: how far a value may stray from the straight line between two temperatures. Over a third of the
+# listed entries at six temperatures, the most was 0.71.
+CURVATURE = 0.8
 
 
 def to_codes(values: NDArray[np.float32], extrapolated: NDArray[np.bool_] | None) -> NDArray[np.uint8]:

@@ -110,18 +110,18 @@ def _text(path: Path, keys: Collection[str]) -> list[Row]:
     if "\0" in text:
         raise MatsearchError(f"{path} is binary or UTF-16: save it as CSV in UTF-8, or as .xlsx")
 
-    def split(content: str, separator: str, strict: bool) -> Iterator[Row]:
-        reader = csv.reader(StringIO(content), delimiter=separator, skipinitialspace=True, strict=strict)
+    def split(content: str, separator: str) -> Iterator[Row]:
+        reader = csv.reader(StringIO(content), delimiter=separator, skipinitialspace=True)
         return _filled((reader.line_num, cells) for cells in reader)
 
     def width(separator: str) -> int:
-        rows = list(islice(split(text[:100_000], separator, strict=False), HEADER_ROWS))
+        rows = list(islice(split(text[:100_000], separator), HEADER_ROWS))
         start = _header(rows, keys)
         return 0 if start is None else len(rows[start].cells)
 
     separator = max(SEPARATORS, key=width)
     # In a lone column, a comma is part of the cell.
-    rows = list(split(text, separator if width(separator) > 1 else "\t", strict=False))
+    rows = list(split(text, separator if width(separator) > 1 else "\t"))
     # An unclosed quote would swallow the rest of the file.
     if rows and text.count('"') % 2 and any("\n" in cell for cell in rows[-1].cells):
         raise MatsearchError(f"{path} has a quote that is never closed, after line {rows[-2].line if rows[1:] else 0}")
