@@ -96,7 +96,7 @@ class Entries:
         return found[0] if found else None
 
     def whole_column(self, table: Literal["entry", "prototype"], name: str) -> list[Any]:
-        """A column of `SCHEMA`, in the order of rows or codes. One JSON array is thrice as fast as a cursor."""
+        """A column of `SCHEMA`, in the order of rows or codes. One JSON array spares a cursor's tuple a row."""
         query = f"SELECT json_group_array({name}) FROM (SELECT {name} FROM {table} ORDER BY rowid)"
         values: list[Any] = json.loads(self._database.execute(query).fetchone()[0])
         return values

@@ -49,7 +49,7 @@ function draw() {
   const members = classes.map(() => []);
   const wanted = byId("listed").checked ? LISTED : 0;
   x.forEach((_, row) => (flags[row] & wanted) === wanted && members[classOf(row)].push(row));
-  // One colour a trace pans far faster than one a point.
+  // One colour a trace spares plotly from parsing one a point.
   const traces = classes.map(([name, color, size], at) => ({
     type: "scattergl", mode: "markers", name: escaped(name), hoverinfo: "none", marker: { color, size: size ?? 3 },
     x: Float32Array.from(members[at], (row) => x[row]), y: Float32Array.from(members[at], (row) => y[row]),

@@ -42,7 +42,7 @@ class Regressor(nn.Module):
 def fit_regressor(features: Tensor, targets: Tensor, epochs: int, shared: bool = True, title: str = "") -> Regressor:
     """With the paper's optimiser, on the mean absolute error."""
     torch.manual_seed(0)
-    torch.set_flush_denormal(True)  # weight decay drives dead units' weights there, and slows every step tenfold
+    torch.set_flush_denormal(True)  # weight decay drives dead units' weights there, where arithmetic is slow
     network = Regressor(features, targets, shared)
     optimiser = torch.optim.Adam(network.parameters(), lr=RATE, weight_decay=DECAY, fused=True)
     for _ in track(range(epochs), title, console=Console(stderr=True), disable=not title):

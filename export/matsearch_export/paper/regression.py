@@ -26,7 +26,7 @@ from matsearch_export.evaluate.scores import TITLES
 from matsearch_export.paper.ranker import fit_regressor, paper_inputs, scaled_targets, temperature_bins
 from matsearch_export.paper.study import Finding, Study
 
-EPOCHS = 20  # not the paper's 500, which would take these 45 fits five hours
+EPOCHS = 20  # not the paper's 500, which would make every fit 25 times as long
 AFLOW = {
     "Egap": "band gap (eV)",
     "energy_atom": "energy (eV/atom)",

@@ -15,7 +15,7 @@ from matsearch.recall.masks import rule_masks
 from matsearch_index.stages.regions import name_regions
 from matsearch_index.workers import progress_bar
 
-MIN_FOR_UMAP = 1_000  # fewer are laid out on their principal axes, which spares UMAP's minute of compiling
+MIN_FOR_UMAP = 1_000  # fewer are laid out on their principal axes, which spares compiling UMAP
 MOST_FITTED = 60_000  # the rest take their place from their neighbours, so that the cost stays linear
 NEIGHBOURS, PLACED_BY = 20, 3
 PER_REGION, MOST_REGIONS = 250, 400
