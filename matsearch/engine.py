@@ -172,8 +172,7 @@ class Engine:
             "format": FORMAT,
             "measured_hosts": len(self.catalog.measurements.by_row),
         }
-        for name in manifest.checksums:
-            self.catalog.checked(name)
+        self.catalog.checked_paths()
         model = stages.predictor.ranker if stages.can_predict else self.catalog.encoder
         return Info(__version__, catalog, model.providers)
 

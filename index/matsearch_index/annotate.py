@@ -15,7 +15,7 @@ from matsearch.inputs.formula import parse_formula
 from matsearch.inputs.numbers import UNKNOWN, read_numbers, readings
 from matsearch.inputs.table import FORMULA_NAMES, ID_NAMES, Table, plain_name, read_table
 from matsearch.results.forms import exploration_columns, prediction_columns, similar_columns
-from matsearch_index.publish import catalog_to_change, checked_paths, publish, writing
+from matsearch_index.publish import catalog_to_change, publish, writing
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def annotate(out: Path, path: Path, titles: Sequence[str] = (), prefix: str = ""
                 database.execute("INSERT OR IGNORE INTO name VALUES (?)", [name])
                 cells = ((name, *each) for each in _by_id(table, name, ids, values).items())
                 database.executemany("INSERT OR REPLACE INTO annotation VALUES (?, ?, ?)", cells)
-        publish(out, base.manifest, checked_paths(base) | {ANNOTATIONS: file})
+        publish(out, base.manifest, base.checked_paths() | {ANNOTATIONS: file})
     return Annotated(list(columns), len(set(ids) - {None}), skipped)
 
 

@@ -18,7 +18,7 @@ from matsearch.catalog.stages import Chunk, Described
 from matsearch.encode import as_stored
 from matsearch.errors import MatsearchError
 from matsearch.runtime import bulk_device
-from matsearch_index.publish import catalog_to_change, checked_paths, publish, writing
+from matsearch_index.publish import catalog_to_change, publish, writing
 from matsearch_index.sources.materials_project import local_sources
 from matsearch_index.stages.describing import describe_all
 from matsearch_index.stages.encoding import encode_all
@@ -57,7 +57,7 @@ def build(sources: Sequence[str | Path], out: Path, models: Path = BUNDLED, sett
         if (out / files.MANIFEST).exists():
             old = Manifest.read(out)
             if files.ANNOTATIONS in old.checksums:
-                carried[files.ANNOTATIONS] = checked_paths(Catalog(out))[files.ANNOTATIONS]
+                carried[files.ANNOTATIONS] = Catalog(out).checked_paths()[files.ANNOTATIONS]
         return _index(sources, out, carried, None, work, settings)
 
 
@@ -65,7 +65,7 @@ def add(out: Path, sources: Sequence[str | Path], settings: Settings = Settings(
     """Add `sources` to the catalog `out`, which starts as a copy of the bundled one if there is none."""
     with writing(out) as work:
         base = catalog_to_change(out)
-        return _index(sources, out, checked_paths(base), base, work, settings)
+        return _index(sources, out, base.checked_paths(), base, work, settings)
 
 
 def rerank(out: Path, models: Path, settings: Settings = Settings()) -> None:
@@ -80,7 +80,7 @@ def rerank(out: Path, models: Path, settings: Settings = Settings()) -> None:
         )
         if not same or Recipe.read(new[files.RECIPE]) != base.manifest.recipe:
             raise MatsearchError(f"the ranker in {models} fits other vectors: train it with --catalog {base.folder}")
-        parts = checked_paths(base) | new
+        parts = base.checked_paths() | new
         with start_workers(settings.workers, settings.scheduler) as workers:
             _predict(base.manifest, parts, None, scratch, scratch, bulk_device(settings.device), workers)
         publish(out, base.manifest, parts)

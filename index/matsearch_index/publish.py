@@ -52,9 +52,9 @@ def _is_ours(path: Path) -> bool:
     return path.name in (LOCK, WORK) or bool(_STORED.fullmatch(path.name))
 
 
-def catalog_to_change(out: Path, device: str = "auto") -> Catalog:
+def catalog_to_change(out: Path) -> Catalog:
     """The catalog in `out`, or the bundled one if `out` holds none yet."""
-    return Catalog(out if (out / MANIFEST).exists() else BUNDLED, device)
+    return Catalog(out if (out / MANIFEST).exists() else BUNDLED)
 
 
 def publish(out: Path, manifest: Manifest, files: Mapping[str, Path]) -> Manifest:
@@ -75,11 +75,6 @@ def publish(out: Path, manifest: Manifest, files: Mapping[str, Path]) -> Manifes
             with suppress(OSError):  # Windows keeps a file that a reader has open; the next change removes it
                 path.unlink()
     return manifest
-
-
-def checked_paths(catalog: Catalog) -> dict[str, Path]:
-    """Its files, each known to be whole: publishing a damaged one would give it a checksum that fits."""
-    return {name: path for name, path in catalog.manifest.paths(catalog.folder).items() if catalog.checked(name)}
 
 
 def _sync_folder(folder: Path) -> None:

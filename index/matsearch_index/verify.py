@@ -24,9 +24,7 @@ def verify(folder: Path) -> Iterator[str]:
     """Tells each check as it passes, and raises at the first that fails."""
     catalog = Catalog(folder)
     manifest = catalog.manifest
-    for name in manifest.checksums:
-        catalog.checked(name)
-    yield f"{len(manifest.checksums)} files match their checksums"
+    yield f"{len(catalog.checked_paths())} files match their checksums"
 
     rows = np.random.default_rng(0).permutation(manifest.size)[: SAMPLE[manifest.recipe.describer]]
     checks: dict[str, Callable[[], bool]] = {

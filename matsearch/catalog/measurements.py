@@ -3,6 +3,9 @@
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from matsearch.catalog.columns import STABILITY, Columns
 from matsearch.catalog.entries import Entries
 from matsearch.composition import Composition, composition_key
@@ -41,3 +44,10 @@ class Measurements:
             if prototype == wanted and not (borrowed and STABILITY[self._columns["stability"][row]] == "very unstable"):
                 hosts[row] = Measured(*summary)
         return hosts
+
+    @cached_property
+    def mask(self) -> NDArray[np.bool_]:
+        """Which entries host samples."""
+        mask = np.zeros(len(self._columns), bool)
+        mask[list(self.by_row)] = True
+        return mask

@@ -67,6 +67,10 @@ class Catalog:
             raise damaged(self.folder, name)
         return self._contents[name]
 
+    def checked_paths(self) -> dict[str, Path]:
+        """Its files, each known to be whole: publishing a damaged one would give it a checksum that fits."""
+        return {name: path for name, path in self.manifest.paths(self.folder).items() if self.checked(name)}
+
     def array(self, name: str) -> NDArray[Any]:
         """A `.npy` file, not copied. `np.load` would open it again by name."""
         content = self.checked(name)

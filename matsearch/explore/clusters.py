@@ -38,11 +38,9 @@ class Clusters:
             "region": (catalog.json(REGIONS), self._atlas["region"]),
         }
 
-    @cached_property
+    @property
     def measured(self) -> NDArray[np.bool_]:
-        mask = np.zeros(self._catalog.manifest.size, bool)
-        mask[list(self._catalog.measurements.by_row)] = True
-        return mask
+        return self._catalog.measurements.mask
 
     def split(self, rows: Rows) -> Iterator[Members]:
         """Every cluster that has any of `rows`, with them in the order given."""

@@ -41,8 +41,7 @@ def write_page(path: Path, screen: Screen, shown: Sequence[Similar | Exploration
 
 def _data(screen: Screen, shown: Sequence[Similar | Exploration]) -> dict[str, Any]:
     catalog, points = screen.stages.catalog, whole_map(screen)
-    measured = np.zeros(catalog.manifest.size, bool)
-    measured[list(catalog.measurements.by_row)] = True
+    measured = catalog.measurements.mask
     rows = np.sort(np.argsort(~(points.listed | measured), kind="stable")[:MOST_POINTS])
     columns = catalog.columns[rows]
     names = {name: catalog.entries.whole_column("entry", name) for name in ("id", "formula")}

@@ -56,6 +56,6 @@ def word_masks(catalog: Catalog, text: str) -> Iterator[Named]:
 def match_order(catalog: Catalog, rows: NDArray[np.intp], zt: NDArray[np.float32]) -> NDArray[np.intp]:
     """All `rows` have every word, so those go first that have least else: few elements, a name, samples, stability."""
     columns = catalog.columns[rows]
-    unmeasured = ~np.isin(rows, list(catalog.measurements.by_row))
+    unmeasured = ~catalog.measurements.mask[rows]
     unstable = columns["stability"] != STABILITY.index("stable")
     return rows[np.lexsort((-zt[rows], unstable, unmeasured, columns["family"] == 0, count_among(columns, SYMBOLS)))]

@@ -6,6 +6,12 @@ from matsearch import Engine
 from matsearch_export.ranker import physics
 
 
+@pytest.fixture
+def build_with_trained_models(run, textbook_files, tmp_path):
+    options = ("--models", tmp_path / "models", "--out", tmp_path / "out", "--workers", 1)
+    return lambda: run("matsearch-index", "build", textbook_files, *options)
+
+
 def test_weighted_mobility_is_snyders_formula():
     seebeck, heat, sigma = 200.0, 600.0, 500.0
     s = seebeck / 86.17
@@ -23,7 +29,7 @@ def test_no_doping_beats_the_best_one(mobility):
     assert zt[0] > 0.998 * zt.max()
 
 
-def test_a_ranker_learns_a_labs_table_and_a_catalog_uses_it(run, data, textbook_files, tmp_path):
+def test_a_ranker_learns_a_labs_table_and_a_catalog_uses_it(run, data, build_with_trained_models, tmp_path):
     (tmp_path / "lab.csv").write_text(
         "formula,T,S,sigma,kappa\n" + "".join(f"MoS2,{t},-200,40,6\n" for t in (300, 500, 700))
     )
@@ -42,17 +48,7 @@ def test_a_ranker_learns_a_labs_table_and_a_catalog_uses_it(run, data, textbook_
     )
     assert ran.status == 0, ran.err
     assert b".py" not in (tmp_path / "models/ranker.onnx").read_bytes()[:20_000]
-    run(
-        "matsearch-index",
-        "build",
-        textbook_files,
-        "--models",
-        tmp_path / "models",
-        "--out",
-        tmp_path / "out",
-        "--workers",
-        1,
-    )
+    build_with_trained_models()
     engine = Engine(tmp_path / "out")
     found = engine.predict("MoS2", temperature=500)
     assert (found.query.measured.samples, found.query.measured.types) == (1, ["n"])
@@ -70,7 +66,7 @@ def test_evaluate_sets_the_ranker_beside_its_baselines(run, data):
     assert zt["mean"] < 0.05 < 0.7 < min(zt["matsearch"], zt["boosted trees"])
 
 
-def test_an_encoder_is_trained_exported_and_used(run, data, textbook_files, tmp_path):
+def test_an_encoder_is_trained_exported_and_used(run, data, textbook_files, build_with_trained_models, tmp_path):
     run("matsearch-index", "describe", textbook_files, "--work", tmp_path / "work", "--workers", 1)
     ran = run(
         "matsearch-export",
@@ -86,17 +82,7 @@ def test_an_encoder_is_trained_exported_and_used(run, data, textbook_files, tmp_
         tmp_path / "models",
     )
     assert ran.status == 0, ran.err
-    run(
-        "matsearch-index",
-        "build",
-        textbook_files,
-        "--models",
-        tmp_path / "models",
-        "--out",
-        tmp_path / "out",
-        "--workers",
-        1,
-    )
+    build_with_trained_models()
     hits = Engine(tmp_path / "out").similar("PbTe", top=3).results
     assert ("PbSe" in [hit.formula for hit in hits], hits[0].predicted) == (True, None)
     assert "no ranker" in run("matsearch", "predict", "PbTe", "--catalog", tmp_path / "out").err
